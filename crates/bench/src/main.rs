@@ -1,0 +1,3 @@
+//! Times Sablon beside its peers.
+
+fn main() {}

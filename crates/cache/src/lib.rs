@@ -1,0 +1,1 @@
+//! Images and starters, unpacked on disk.

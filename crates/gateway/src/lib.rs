@@ -1,0 +1,1 @@
+//! Serves previews by host name.

@@ -1,0 +1,1 @@
+//! Fetches OCI images for the machine.

@@ -1,0 +1,1 @@
+//! The sandboxes' network on the host.

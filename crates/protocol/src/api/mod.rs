@@ -1,0 +1,42 @@
+//! The bodies of the HTTP API. Those that describe a sandbox's insides come from the guest as
+//! they are, so they only grow, like its protocol.
+
+mod access;
+mod files;
+mod images;
+mod processes;
+mod projects;
+mod sandbox;
+mod services;
+
+pub use self::{
+    access::*, files::*, images::*, processes::*, projects::*, sandbox::*, services::*,
+};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Code;
+
+/// An error, as RFC 9457 has it.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Problem {
+    pub title: String,
+    pub status: u16,
+    pub code: Code,
+    /// The cause, and what to do about it.
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// Pass it as `after` for the next page. Null on the last.
+    pub next: Option<String>,
+}
+
+impl<T> From<Vec<T>> for Page<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self { items, next: None }
+    }
+}

@@ -1,0 +1,101 @@
+//! What the server asks of the guest, PID 1 in every container.
+//!
+//! Running guests outlive upgrades of the server, so this protocol only grows: add variants, and
+//! fields that have defaults, and raise [`VERSION`] when you do.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Env, Id, Slug,
+    api::{Move, Search, TerminalSize},
+};
+
+pub const VERSION: u32 = 1;
+
+/// The listening socket. It is bound on the host, out of the sandbox's reach.
+pub const LISTENER_FD: i32 = 3;
+pub const BINARY: &str = "/.sablon/guest";
+pub const WORKSPACE: &str = "/workspace";
+pub const DATA: &str = "/data";
+pub const LOGS: &str = "/.sablon/logs";
+/// The user and group id of the account `user`.
+pub const USER_ID: u32 = 1000;
+
+/// Each variant names the `T` of the `Result<T>` that answers it, and what follows.
+/// Paths are relative to the workspace.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// → `u32`, the guest's [`VERSION`].
+    Hello,
+    /// Makes these the variables of every new process, and these the services that run: new ones
+    /// start, absent ones stop, and those whose command or variables changed restart. → `()`
+    Configure { env: Env, services: Vec<ServiceCommand> },
+    /// Runs a command once, logged and listed like a service. Hanging up kills it. → `Exit`
+    RunJob { job: ServiceCommand, timeout_ms: u64 },
+    /// → `()`
+    RestartService { name: Slug },
+    /// Services and jobs. → `Vec<ServiceStatus>`
+    Services,
+
+    /// → `Process`, and the connection is then attached as by [`Request::Attach`].
+    Spawn(Spawn),
+    /// → `Process`. Then the guest sends output from `offset` and `Notice`s, the last being the
+    /// exit, and takes input and `Control`s. Hanging up leaves the process running.
+    Attach { process: Id, offset: u64 },
+    /// Kills a process and all that descend from it. → `()`
+    Kill { process: Id },
+    /// The commands and terminals that still run. → `Vec<Process>`
+    Processes,
+
+    /// → `Entry`, then a body of exactly that size.
+    ReadFile { path: String },
+    /// → `()`; then a body is taken, and the file replaced at its end. → `Entry`
+    WriteFile { path: String },
+    /// → `Listing`
+    List { path: String },
+    /// → `()`
+    Move(Move),
+    /// Removes a file, a link, or a folder with all that it holds. → `()`
+    Remove { path: String },
+    /// → `Matches`
+    Search(Search),
+    /// → `()` once changes are noticed, then a `Change` for each.
+    Watch { path: String },
+
+    /// → `Vec<Port>`
+    Ports,
+    /// Connects to whichever local address listens on the port. → `()`, then raw bytes.
+    Tunnel { port: u16 },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ServiceCommand {
+    pub name: Slug,
+    pub command: String,
+    /// Given to the command as `$PORT`.
+    pub port: Option<u16>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Spawn {
+    /// Chosen by the server, so that it can cancel a process before it hears back.
+    pub id: Id,
+    /// A shell line. With none, an interactive shell.
+    pub command: Option<String>,
+    /// Absolute, or relative to the workspace.
+    pub cwd: Option<String>,
+    pub env: Env,
+    pub timeout_ms: Option<u64>,
+    pub io: Io,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Io {
+    /// Without `stdin`, input is at its end from the start.
+    Pipes {
+        stdin: bool,
+    },
+    Terminal(TerminalSize),
+}

@@ -1,0 +1,18 @@
+//! The types on Sablon's wires: the public [`api`], and the two private protocols that the server
+//! speaks to the [`machine`] and to each [`guest`].
+
+pub mod api;
+mod error;
+pub mod guest;
+pub mod logs;
+pub mod machine;
+mod names;
+pub mod wire;
+
+use std::collections::BTreeMap;
+
+pub use error::{Code, Error, OrInternal, Result};
+pub use names::{Id, ImageId, Slug, random_bytes};
+
+/// Environment variables, by name.
+pub type Env = BTreeMap<String, String>;

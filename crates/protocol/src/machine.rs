@@ -1,0 +1,148 @@
+//! What the server asks of the machine, which runs as root. Requests carry ids and limits, never
+//! paths or OCI specs. Both ends are the same binary, so this protocol changes freely.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Env, Id, ImageId, Slug};
+
+/// Where an instance's sockets are.
+#[derive(Debug, Clone)]
+pub struct Sockets(PathBuf);
+
+impl Sockets {
+    pub fn in_run_dir(run_dir: &Path) -> Self {
+        Self(run_dir.join("sockets"))
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn machine(&self) -> PathBuf {
+        self.0.join("machine")
+    }
+
+    pub fn guest(&self, container: &Id) -> PathBuf {
+        self.0.join(container.as_str())
+    }
+}
+
+/// Each variant names the `T` of the `Result<T>` that answers it, and what follows.
+/// All can be repeated safely.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// → `Catalog`
+    Catalog,
+    /// → `Vec<Container>`, those that exist; then an `Event` for each thing that befalls one.
+    Watch,
+    /// Keeps a few containers of this shape ready, each around an empty volume. → `()`
+    KeepReady(Shape),
+
+    /// Makes a new container for a sandbox, in place of any that it has. Hanging up gives up.
+    /// → `Container`
+    Start(Start),
+    /// → `()`
+    Freeze { sandbox: Id },
+    /// → `()`
+    Thaw { sandbox: Id },
+    /// Ends the sandbox's container, if it has one, and syncs its volume. → `()`
+    Stop { sandbox: Id },
+    /// Kills the sandbox's container and removes its volume. → `()`
+    Erase { sandbox: Id },
+    /// → `LogRange`, then a body with the bytes.
+    ReadLog { sandbox: Id, service: Slug, offset: u64 },
+
+    /// → `bool`
+    HasImage { image: ImageId },
+    /// Takes one body for each layer, lowest first, each a plain tar. → `()`
+    ImportImage { image: ImageId, env: Env, layers: usize },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Catalog {
+    pub default_image: ImageId,
+    pub starters: Vec<Starter>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Starter {
+    pub name: Slug,
+    pub description: String,
+    /// The command of its `dev` service.
+    pub command: String,
+    pub port: u16,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Limits {
+    pub memory_mb: u32,
+    pub cpus: f64,
+    pub disk_mb: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { memory_mb: 2048, cpus: 2.0, disk_mb: 10 * 1024 }
+    }
+}
+
+/// All that makes one container differ from another, apart from its files.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub image: ImageId,
+    pub limits: Limits,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Start {
+    pub sandbox: Id,
+    pub generation: u64,
+    pub shape: Shape,
+    pub files: Files,
+}
+
+/// Where a sandbox's files come from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Files {
+    /// It has none yet.
+    Empty,
+    /// It has none yet, and begins with a starter's.
+    Starter(Slug),
+    /// Its volume. If that is missing the start fails: a sandbox never opens empty by accident.
+    Volume,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Container {
+    pub id: Id,
+    pub sandbox: Id,
+    pub generation: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    pub container: Container,
+    pub kind: EventKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    /// The container ended, and nobody had asked it to.
+    Died,
+    /// The kernel killed one of its processes for memory.
+    OutOfMemory,
+}
+
+/// The offsets of the bytes that follow. `start` is past the offset asked for if those are gone.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogRange {
+    pub start: u64,
+    pub end: u64,
+    /// Where the whole log ends at present.
+    pub log_end: u64,
+}

@@ -1,0 +1,3 @@
+//! A self-hosted AI studio.
+
+fn main() {}
