@@ -1,0 +1,127 @@
+//! Where the Studio and previews are, and the browser rules that both follow.
+//!
+//! They share a site, so a browser sends each one's cookies with requests that any other makes.
+//! `SameSite` protects nothing here: [`Site::is_from`] does.
+
+use std::{sync::Arc, time::Duration};
+
+use cookie::{Cookie, SameSite};
+use http::{HeaderMap, HeaderValue, Method, header};
+use sablon_protocol::{Code, Result};
+
+/// What DNS allows a name, less a preview's `PORT-ID.`.
+const LONGEST_DOMAIN: usize = 253 - "65535-k3v9x2m7q1ab.".len();
+
+#[derive(Debug, Clone)]
+pub struct Site {
+    domain: Arc<str>,
+    port: u16,
+}
+
+impl Site {
+    pub fn new(domain: &str, port: u16) -> Result<Self> {
+        let name = domain.to_ascii_lowercase();
+        let labels: Vec<&str> = name.split('.').collect();
+        let flaw = if name.len() > LONGEST_DOMAIN || !labels.iter().all(|label| is_label(label)) {
+            "give a host name alone, with no scheme, port or path"
+        } else if labels.last().is_some_and(|last| last.starts_with(|c: char| c.is_ascii_digit())) {
+            "previews are its subdomains, which an IP address does not have"
+        } else if labels.len() < 2 {
+            "it needs a dot, or browsers drop the cookies of an app in the Studio's frame"
+        } else {
+            return Ok(Self { domain: name.into(), port });
+        };
+        Err(Code::InvalidRequest.because(format!(
+            "{domain:.80?} cannot be the domain: {flaw}. An example is sablon.localhost."
+        )))
+    }
+
+    pub fn studio_origin(&self) -> String {
+        match self.port {
+            80 => format!("http://{}", self.domain),
+            port => format!("http://{}:{port}", self.domain),
+        }
+    }
+
+    /// A `Set-Cookie` value for one of our cookies, confined to the host that sends it.
+    pub fn set_cookie(&self, name: &str, value: &str, lifetime: Duration) -> HeaderValue {
+        let cookie = Cookie::build((self.cookie_name(name), value))
+            .path("/")
+            .http_only(true)
+            .secure(self.is_local())
+            .same_site(SameSite::Lax)
+            .max_age(lifetime.try_into().unwrap_or(cookie::time::Duration::MAX))
+            .build();
+        cookie.encoded().to_string().try_into().expect("an encoded cookie is printable ASCII")
+    }
+
+    /// The value of one of our cookies. Without `__Host-`, a page on a sibling host can plant a
+    /// second one of the same name, and then neither is believed.
+    pub fn cookie(&self, headers: &HeaderMap, name: &str) -> Option<String> {
+        let mut values = self.cookies(headers, name);
+        values.next().filter(|_| values.next().is_none())
+    }
+
+    pub(crate) fn cookies(&self, headers: &HeaderMap, name: &str) -> impl Iterator<Item = String> {
+        let name = self.cookie_name(name);
+        (headers.get_all(header::COOKIE).iter())
+            .flat_map(|line| line.as_bytes().split(|&byte| byte == b';'))
+            .filter_map(|pair| Cookie::parse_encoded(str::from_utf8(pair).ok()?).ok())
+            .filter(move |cookie| cookie.name() == name)
+            .map(|cookie| cookie.value().to_owned())
+    }
+
+    /// Whether a request to `origin` that only a cookie vouches for may be obeyed: it comes from
+    /// a page of that very origin, or merely opens a page in a tab.
+    pub fn is_from(&self, origin: &str, method: &Method, headers: &HeaderMap) -> bool {
+        let reads = matches!(*method, Method::GET | Method::HEAD);
+        match (text(headers, "sec-fetch-site"), text(headers, "origin")) {
+            // A page that sends no referrers posts its own forms with a null origin.
+            (Some("same-origin"), sender) => sender.is_none_or(|it| it == origin || it == "null"),
+            (None, Some(sender)) => sender == origin,
+            (Some(_), Some(_)) => false,
+            (Some("none"), None) => reads,
+            (Some(_), None) => reads && text(headers, "sec-fetch-dest") == Some("document"),
+            // Over plain HTTP, outside localhost, browsers send no `Sec-Fetch-*`.
+            (None, None) => reads && (is_navigation(headers) || is_referred_by(origin, headers)),
+        }
+    }
+
+    /// Browsers treat `*.localhost` as they do HTTPS, and dev servers accept it as a host.
+    pub(crate) fn is_local(&self) -> bool {
+        self.domain.ends_with(".localhost")
+    }
+
+    fn cookie_name(&self, name: &str) -> String {
+        let prefix = if self.is_local() { "__Host-" } else { "" };
+        format!("{prefix}sablon-{name}")
+    }
+}
+
+/// Whether a browser will show the answer as a page, in a tab or in a frame.
+pub(crate) fn is_navigation(headers: &HeaderMap) -> bool {
+    match text(headers, "sec-fetch-mode") {
+        Some(mode) => mode == "navigate",
+        // Browsers put it on navigations alone. A script that adds it reveals its `Origin`.
+        None => headers.contains_key(header::UPGRADE_INSECURE_REQUESTS),
+    }
+}
+
+pub(crate) fn is_referred_by(origin: &str, headers: &HeaderMap) -> bool {
+    let path = text(headers, "referer").and_then(|referer| referer.strip_prefix(origin));
+    path.is_some_and(|path| path.starts_with('/'))
+}
+
+/// A header that is not text reads as empty: present, and equal to nothing that we look for.
+pub(crate) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+fn is_label(label: &str) -> bool {
+    (1..=63).contains(&label.len())
+        && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        && label.trim_matches('-') == label
+}
+
+#[cfg(test)]
+mod tests;
