@@ -1,0 +1,75 @@
+//! A project's services, their logs, its ports and its previews.
+
+use bytes::Bytes;
+use futures::TryStreamExt;
+use reqwest::{Method, RequestBuilder};
+use sablon_protocol::api::{LOG_OFFSET_HEADER, NewPreview, NewService, Port, Preview, Service};
+
+use crate::{
+    Error, ProjectClient, Result, Stream,
+    request::{body, done, items, json, segment, send},
+};
+
+pub struct Log {
+    /// Where `bytes` begin: past the offset asked for, if that part is no longer kept.
+    pub offset: u64,
+    pub bytes: Stream<Bytes>,
+}
+
+impl Log {
+    /// Reads to the end, which a followed log does not have.
+    pub async fn text(self) -> Result<String> {
+        let chunks: Vec<Bytes> = self.bytes.try_collect().await?;
+        Ok(String::from_utf8_lossy(&chunks.concat()).into_owned())
+    }
+}
+
+impl ProjectClient {
+    fn service(&self, method: Method, name: &str, rest: &str) -> RequestBuilder {
+        self.request(method, &format!("/services/{}{rest}", segment(name)))
+    }
+
+    pub async fn services(&self) -> Result<Vec<Service>> {
+        items(self.request(Method::GET, "/services")).await
+    }
+
+    /// Declares the service, in place of any with that name, and starts it.
+    pub async fn put_service(&self, name: &str, service: &NewService) -> Result<Service> {
+        json(self.service(Method::PUT, name, "").json(service)).await
+    }
+
+    pub async fn remove_service(&self, name: &str) -> Result<()> {
+        done(self.service(Method::DELETE, name, "")).await
+    }
+
+    pub async fn start_service(&self, name: &str) -> Result<Service> {
+        json(self.service(Method::POST, name, "/start")).await
+    }
+
+    pub async fn stop_service(&self, name: &str) -> Result<Service> {
+        json(self.service(Method::POST, name, "/stop")).await
+    }
+
+    pub async fn restart_service(&self, name: &str) -> Result<Service> {
+        json(self.service(Method::POST, name, "/restart")).await
+    }
+
+    /// A service's log, or that of the setup command under the name `setup`.
+    pub async fn log(&self, name: &str, offset: u64, follow: bool) -> Result<Log> {
+        let request = self.service(Method::GET, name, "/logs");
+        let response = send(request.query(&(("offset", offset), ("follow", follow)))).await?;
+        let offset = (response.headers().get(LOG_OFFSET_HEADER))
+            .and_then(|value| value.to_str().ok()?.parse().ok())
+            .ok_or_else(|| Error::Broken("the log came without its offset".into()))?;
+        Ok(Log { offset, bytes: body(response) })
+    }
+
+    pub async fn ports(&self) -> Result<Vec<Port>> {
+        items(self.request(Method::GET, "/ports")).await
+    }
+
+    /// With no port, the server picks that of the `dev` service.
+    pub async fn preview(&self, port: Option<u16>) -> Result<Preview> {
+        json(self.request(Method::POST, "/previews").json(&NewPreview { port })).await
+    }
+}
