@@ -1,0 +1,158 @@
+//! The commands that talk to a server. Records go to stdout; hints and progress go to stderr.
+
+mod archive;
+mod copy;
+mod exec;
+mod files;
+mod image;
+mod links;
+mod output;
+mod power;
+mod projects;
+mod relay;
+mod server;
+mod services;
+mod shell;
+mod status;
+mod table;
+mod values;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::{Args, Subcommand};
+use sablon_client::Power;
+
+use self::{
+    output::{Format, OutputClosed, harmless},
+    server::Remote,
+};
+
+/// What a shell reports of a program that SIGPIPE ended.
+const OUTPUT_CLOSED: u8 = 128 + 13;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Print a fresh sign-in link
+    Login(Remote<Format>),
+    /// Create a project
+    #[command(after_help = projects::NEW_EXAMPLES)]
+    New(Remote<projects::New>),
+    /// List the starters that a project can begin with
+    Starters(Remote<Format>),
+    /// List projects
+    #[command(alias = "ls", after_help = projects::LIST_EXAMPLES)]
+    List(Remote<projects::List>),
+    /// Show a project, without starting its sandbox
+    Status(Remote<Target>),
+    /// Open a project: start its sandbox unless it has failed, and show it
+    Open(Remote<Target>),
+    /// Change a project's setup command or variables
+    #[command(after_help = projects::SET_EXAMPLES)]
+    Set(Remote<projects::Set>),
+    /// Follow the changes of a sandbox's state
+    Events(Remote<Target>),
+
+    /// Start or resume a sandbox
+    #[command(alias = "resume")]
+    Start(Remote<Target>),
+    /// Freeze a sandbox, keeping its processes
+    Pause(Remote<Target>),
+    /// Make a new container on the current image, around the same files
+    Restart(Remote<Target>),
+    /// Turn a sandbox off, keeping its files
+    Stop(Remote<Target>),
+    /// Delete a sandbox and all its files; the project stays, and opens empty
+    Delete(Remote<power::Doomed>),
+    /// Remove a project and all its files
+    Remove(Remote<power::Doomed>),
+
+    /// Run a command in a sandbox
+    #[command(after_help = exec::HELP)]
+    Exec(Remote<exec::Run>),
+    /// Open a terminal in a sandbox
+    #[command(after_help = shell::HELP)]
+    Shell(Remote<shell::Shell>),
+    /// List the commands and terminals that are running
+    Ps(Remote<Target>),
+    /// End a command or a terminal, with all that it started
+    Kill(Remote<exec::Kill>),
+    /// Copy a file or a folder to or from a workspace
+    #[command(after_help = copy::HELP)]
+    Cp(Remote<copy::Copy>),
+    /// List, move, remove, search and watch a workspace's files
+    #[command(after_help = files::HELP)]
+    Files(Remote<files::Files>),
+
+    /// Manage the commands that Sablon keeps running
+    #[command(after_help = services::EXAMPLES)]
+    Service(Remote<services::Services>),
+    /// Print a service's log
+    #[command(after_help = services::LOGS_EXAMPLES)]
+    Logs(Remote<services::Logs>),
+    /// List the ports that a sandbox listens on
+    Ports(Remote<Target>),
+    /// Print a link to a project's live preview
+    #[command(after_help = links::PREVIEW_EXAMPLES)]
+    Preview(Remote<links::Preview>),
+    /// Show or change the image that new containers are made from
+    #[command(after_help = image::HELP)]
+    Image(Remote<image::Image>),
+}
+
+/// The arguments of most commands.
+#[derive(Args)]
+pub(crate) struct Target {
+    /// The project's name or id
+    project: String,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(crate) async fn run(command: Command) -> Result<ExitCode> {
+    match dispatch(command).await {
+        Err(error) if error.is::<OutputClosed>() => Ok(OUTPUT_CLOSED.into()),
+        // A message may quote a name or a command that came from a sandbox.
+        outcome => outcome.map_err(|error| anyhow!(harmless(&format!("{error:#}")))),
+    }
+}
+
+async fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Login(it) => it.call(links::login).await,
+        Command::New(it) => it.call(projects::new).await,
+        Command::Starters(it) => it.call(projects::starters).await,
+        Command::List(it) => it.call(projects::list).await,
+        Command::Status(it) => it.call(status::status).await,
+        Command::Open(it) => it.call(status::open).await,
+        Command::Set(it) => it.call(projects::set).await,
+        Command::Events(it) => it.call(status::events).await,
+        Command::Start(it) => it.call(power::switch(Power::Start, "Starting")).await,
+        Command::Pause(it) => it.call(power::switch(Power::Pause, "Pausing")).await,
+        Command::Restart(it) => it.call(power::switch(Power::Restart, "Restarting")).await,
+        Command::Stop(it) => it.call(power::switch(Power::Stop, "Turning off")).await,
+        Command::Delete(it) => it.call(power::delete).await,
+        Command::Remove(it) => it.call(power::remove).await,
+        Command::Exec(it) => it.call(exec::run).await,
+        Command::Shell(it) => it.call(shell::shell).await,
+        Command::Ps(it) => it.call(exec::ps).await,
+        Command::Kill(it) => it.call(exec::kill).await,
+        Command::Cp(it) => it.call(copy::copy).await,
+        Command::Files(it) => it.call(files::files).await,
+        Command::Service(it) => it.call(services::services).await,
+        Command::Logs(it) => it.call(services::logs).await,
+        Command::Ports(it) => it.call(links::ports).await,
+        Command::Preview(it) => it.call(links::preview).await,
+        Command::Image(it) => it.call(image::image).await,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_arguments_clash() {
+        Command::augment_subcommands(clap::Command::new("sablon")).debug_assert();
+    }
+}

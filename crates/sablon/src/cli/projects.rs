@@ -1,0 +1,161 @@
+//! Creating, listing and changing projects.
+
+use anyhow::Result;
+use clap::{ArgGroup, Args};
+use sablon_client::Client;
+use sablon_protocol::api::{NewProject, ProjectChanges, ProjectFilter, State};
+
+use super::{
+    Target,
+    output::{Format, harmless, waiting},
+    status::{badge, typed_name},
+    table::Cell,
+    values,
+};
+
+pub(super) const NEW_EXAMPLES: &str = "Examples:
+  sablon new shop --starter vite-react
+  sablon new api --starter fastapi --memory 4G --env DATABASE_URL
+  sablon new video --setup 'sudo apt-get update && sudo apt-get install -y ffmpeg'";
+
+pub(super) const LIST_EXAMPLES: &str = "Examples:
+  sablon list --state running
+  sablon list --label team=web --json";
+
+pub(super) const SET_EXAMPLES: &str = "Examples:
+  sablon set shop --env API_URL=https://api.example.com --unset DEBUG
+  sablon set shop --setup 'sudo apt-get update && sudo apt-get install -y jq'";
+
+#[derive(Args)]
+pub(crate) struct New {
+    /// What to call it
+    name: String,
+    /// Begin with an app that runs, from `sablon starters`, instead of an empty workspace
+    #[arg(short, long)]
+    starter: Option<String>,
+    /// Its memory, such as 512M [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = values::megabytes)]
+    memory: Option<u32>,
+    /// Its CPUs, such as 0.5 [default: 2]
+    #[arg(long, value_name = "N", value_parser = values::cpus)]
+    cpus: Option<f64>,
+    /// Its disk [default: 10G]
+    #[arg(long, value_name = "SIZE", value_parser = values::megabytes)]
+    disk: Option<u32>,
+    /// An OCI image, instead of the platform's
+    #[arg(long, value_name = "REFERENCE")]
+    image: Option<String>,
+    /// Set a variable; NAME alone passes its value from here
+    #[arg(short, long, value_name = "NAME=VALUE", value_parser = values::variable)]
+    env: Vec<(String, String)>,
+    /// Add a label to find it by
+    #[arg(short, long, value_name = "KEY=VALUE", value_parser = values::label)]
+    label: Vec<(String, String)>,
+    /// A shell line to run on each new container
+    #[arg(long, value_name = "COMMAND")]
+    setup: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) async fn new(client: Client, args: New) -> Result<()> {
+    let new = NewProject {
+        name: args.name,
+        starter: args.starter,
+        memory_mb: args.memory,
+        cpus: args.cpus,
+        disk_mb: args.disk,
+        image: args.image,
+        env: args.env.into_iter().collect(),
+        labels: args.label.into_iter().collect(),
+        setup: args.setup,
+        pause_after: None,
+    };
+    let project = waiting(format!("Creating {}", new.name), client.create_project(&new)).await?;
+    let created = format!("Created {} ({}).", harmless(&project.name), project.id);
+    args.format.record(&project, created)?;
+
+    let name = typed_name(&project);
+    let first = match project.starter {
+        Some(_) => (format!("preview {name}"), "get a link to the live app"),
+        None => (format!("cp . {name}:"), "copy this folder into it"),
+    };
+    let steps = [
+        first,
+        (format!("shell {name}"), "open a terminal"),
+        (format!("exec {name} -- ls"), "run a command"),
+    ];
+    let width = steps.iter().map(|(step, _)| step.chars().count()).max().unwrap_or_default();
+    args.format.hint("\nNext:");
+    for (step, purpose) in steps {
+        args.format.hint(format_args!("  sablon {step:width$}  # {purpose}"));
+    }
+    Ok(())
+}
+
+pub(super) async fn starters(client: Client, format: Format) -> Result<()> {
+    let header = ["NAME", "PORT", "DESCRIPTION"];
+    format.list(&client.starters().await?, "This server has no starters.", header, |starter| {
+        [Cell::new(&starter.name), Cell::new(starter.port), Cell::new(&starter.description)]
+    })
+}
+
+#[derive(Args)]
+pub(crate) struct List {
+    /// Only those in this state
+    #[arg(short, long, value_parser = values::state())]
+    state: Option<State>,
+    /// Only those with this label
+    #[arg(short, long, value_name = "KEY[=VALUE]")]
+    label: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) async fn list(client: Client, List { state, label, format }: List) -> Result<()> {
+    let if_empty = match (&state, &label) {
+        (None, None) => "No projects yet. Try `sablon new shop --starter vite-react`.",
+        _ => "No project matches.",
+    };
+    let projects = client.projects(&ProjectFilter { state, label, ..Default::default() }).await?;
+    format.list(&projects, if_empty, ["NAME", "ID", "STATE", "STARTER", "CREATED"], |project| {
+        [
+            Cell::new(&project.name),
+            Cell::dim(&project.id),
+            badge(&project.sandbox),
+            Cell::or_dash(project.starter.as_ref()),
+            Cell::age(project.created_at),
+        ]
+    })
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("change").required(true).multiple(true))]
+pub(crate) struct Set {
+    #[command(flatten)]
+    target: Target,
+    /// A shell line to run on each new container; '' removes it
+    #[arg(long, value_name = "COMMAND", group = "change")]
+    setup: Option<String>,
+    /// Set a variable, and restart the services; NAME alone passes its value from here
+    #[arg(short, long, value_name = "NAME=VALUE", value_parser = values::variable, group = "change")]
+    env: Vec<(String, String)>,
+    /// Remove a variable
+    #[arg(long, value_name = "NAME", group = "change")]
+    unset: Vec<String>,
+}
+
+pub(super) async fn set(client: Client, Set { target, setup, env, unset }: Set) -> Result<()> {
+    let removed = unset.into_iter().map(|name| (name, None));
+    let env = removed.chain(env.into_iter().map(|(name, value)| (name, Some(value)))).collect();
+    let changes = ProjectChanges { setup, env };
+    let project = waiting("Updating", client.project(target.project).change(&changes)).await?;
+    target.format.record(&project, format_args!("Updated {}.", harmless(&project.name)))?;
+    if changes.setup.is_some_and(|line| !line.is_empty()) {
+        target.format.hint(format_args!(
+            "The setup command runs on the next container. `sablon restart {}` makes one now.",
+            typed_name(&project)
+        ));
+    }
+    Ok(())
+}
