@@ -1,1 +1,103 @@
-//! Images and starters, unpacked on disk.
+//! Images and starters, unpacked in a folder that instances share. Runs as root.
+//!
+//! ```text
+//! images/ID/{rootfs/, env.json}
+//! starters/NAME-HASH/workspace/
+//! drafts/                          what is being made; renamed into place once whole
+//! logs/                            the output of each step of the last build
+//! ```
+//!
+//! An entry is named after what it was made from and never changes, so reading takes no lock.
+
+mod draft;
+mod import;
+mod prepare;
+mod progress;
+mod recipes;
+mod script;
+
+use std::{
+    fs::{self, DirBuilder},
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Context;
+use sablon_protocol::{Env, ImageId, Slug, machine::Catalog};
+
+use crate::recipes::{Recipes, StarterRecipe};
+
+/// The host's programs that [`Cache::prepare`] runs.
+pub const PROGRAMS: &[&str] =
+    &["bash", "chroot", "curl", "mmdebstrap", "mount", "setpriv", "sha256sum", "unshare"];
+
+/// The host's file that [`Cache::prepare`] checks Debian's signatures against, from the package
+/// `debian-archive-keyring`.
+pub const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
+
+const ROOTFS: &str = "rootfs";
+const ENV_FILE: &str = "env.json";
+
+#[derive(Clone)]
+pub struct Cache {
+    dir: PathBuf,
+    recipes: Arc<Recipes>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Image {
+    pub rootfs: PathBuf,
+    pub env: Env,
+}
+
+impl Cache {
+    pub fn open(dir: &Path) -> anyhow::Result<Self> {
+        let failed = || format!("cannot use {} as the cache", dir.display());
+        fs::create_dir_all(dir).with_context(failed)?;
+        // Only root may enter: images hold setuid programs, and starters belong to whoever has
+        // uid 1000 on the host.
+        for folder in ["images", "starters", "drafts", "logs"] {
+            let mut private = DirBuilder::new();
+            private.recursive(true).mode(0o700).create(dir.join(folder)).with_context(failed)?;
+        }
+        let dir = dir.canonicalize().with_context(failed)?;
+        Ok(Self { dir, recipes: Arc::new(Recipes::embedded()?) })
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        Catalog {
+            default_image: self.recipes.image.id.clone(),
+            starters: self.recipes.starters.iter().map(|recipe| recipe.starter.clone()).collect(),
+        }
+    }
+
+    pub fn image(&self, id: &ImageId) -> anyhow::Result<Option<Image>> {
+        let dir = self.image_dir(id);
+        if !dir.try_exists()? {
+            return Ok(None);
+        }
+        let damaged = || format!("{} is damaged; remove it", dir.display());
+        let env = fs::read(dir.join(ENV_FILE)).with_context(damaged)?;
+        let env = serde_json::from_slice(&env).with_context(damaged)?;
+        Ok(Some(Image { rootfs: dir.join(ROOTFS), env }))
+    }
+
+    /// A folder that holds only `workspace/`, owned by `user`. Its name changes with its contents.
+    pub fn starter(&self, name: &Slug) -> Option<PathBuf> {
+        let recipe = self.recipes.starters.iter().find(|recipe| recipe.starter.name == *name)?;
+        Some(self.starter_dir(recipe)).filter(|dir| dir.exists())
+    }
+
+    fn image_dir(&self, id: &ImageId) -> PathBuf {
+        self.dir.join("images").join(id.as_str())
+    }
+
+    fn starter_dir(&self, recipe: &StarterRecipe) -> PathBuf {
+        self.dir.join("starters").join(format!("{}-{:.16}", recipe.starter.name, recipe.hash))
+    }
+
+    fn drafts_dir(&self) -> PathBuf {
+        self.dir.join("drafts")
+    }
+}
