@@ -1,0 +1,81 @@
+//! Lists folders, and moves and removes what is in them.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io,
+    os::unix::fs::lchown,
+    path::Path,
+};
+
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use sablon_protocol::{
+    Code, Result,
+    api::{Listing, Move},
+    guest::USER_ID,
+};
+
+use super::{entry, paths};
+use crate::errors::Explain;
+
+/// Fits in half a frame, whatever the names.
+const MAX_ENTRIES: usize = 5_000;
+
+pub(crate) fn list(path: &str) -> Result<Listing> {
+    first_entries(&paths::target(path)?).cannot(format_args!("list {path:?}"))
+}
+
+fn first_entries(folder: &Path) -> io::Result<Listing> {
+    let (mut names, mut truncated) = (BTreeSet::new(), false);
+    for found in fs::read_dir(folder)? {
+        names.insert(found?.file_name());
+        if names.len() > MAX_ENTRIES {
+            names.pop_last();
+            truncated = true;
+        }
+    }
+    // One that has vanished since is left out.
+    let paths = names.into_iter().map(|name| folder.join(name));
+    let items = paths.filter_map(|path| Some(entry(&path, &path.symlink_metadata().ok()?)));
+    Ok(Listing { items: items.collect(), truncated })
+}
+
+pub(crate) fn rename(request: &Move) -> Result<()> {
+    let (from, to) = (paths::name(&request.from)?, paths::name(&request.to)?);
+    let action = format!("move {:?} to {:?}", request.from, request.to);
+    from.symlink_metadata().cannot(&action)?;
+    if to != from && to.starts_with(&from) {
+        return Err(Code::InvalidRequest.because(format!("Cannot {action}, which is inside it.")));
+    }
+    let flags = if request.overwrite { RenameFlags::empty() } else { RenameFlags::NOREPLACE };
+    with_parents(&to, || Ok(renameat_with(CWD, &from, CWD, &to, flags)?)).cannot(&action)
+}
+
+pub(crate) fn remove(path: &str) -> Result<()> {
+    let name = paths::name(path)?;
+    let removed = match fs::remove_file(&name) {
+        Err(error) if error.kind() == io::ErrorKind::IsADirectory => fs::remove_dir_all(&name),
+        outcome => outcome,
+    };
+    removed.and_then(|()| sync_parent(&name)).cannot(format_args!("remove {path:?}"))
+}
+
+/// Makes the folders that `path` needs, has `place` put something there, and syncs it all.
+/// If that fails, the new folders go again.
+pub(super) fn with_parents(path: &Path, place: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    let missing: Vec<_> = path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    let made = missing.iter().rev().try_for_each(|folder| {
+        // Unlike `create_dir`, this does not mind that another request got there first.
+        fs::create_dir_all(folder)?;
+        lchown(folder, Some(USER_ID), Some(USER_ID))
+    });
+    if let Err(error) = made.and_then(|()| place()) {
+        missing.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        return Err(error);
+    }
+    [path].into_iter().chain(missing).try_for_each(sync_parent)
+}
+
+fn sync_parent(path: &Path) -> io::Result<()> {
+    File::open(path.parent().unwrap_or(path))?.sync_all()
+}
