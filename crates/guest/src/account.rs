@@ -36,7 +36,7 @@ pub(crate) fn ensure() {
         make_home(),
     ];
     for error in outcomes.into_iter().filter_map(Result::err) {
-        eprintln!("The account {NAME} is incomplete: {error}");
+        let _ = writeln!(io::stderr(), "The account {NAME} is incomplete: {error}");
     }
 }
 

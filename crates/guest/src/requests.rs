@@ -36,13 +36,10 @@ impl Guest {
     pub(crate) async fn serve(self: Rc<Self>, stream: UnixStream) {
         let mut connection = Connection::new(stream);
         match self.answer(&mut connection).await {
-            Ok(Then::Relay(upstream)) => return network::relay(connection, upstream).await,
+            Ok(Then::Relay(upstream)) => network::relay(connection, upstream).await,
             Ok(Then::Close) => {}
             Err(error) => drop(connection.writer.message(&Err::<(), _>(error)).await),
         }
-        // A caller that is still sending would get a broken pipe in place of our answer.
-        drop(connection.writer);
-        hung_up(&mut connection.reader).await;
     }
 
     async fn answer(&self, connection: &mut Connection) -> Result<Then> {
@@ -110,12 +107,9 @@ pub(crate) async fn reply(writer: &mut Writer, answer: impl Serialize) -> Result
 
 /// Drops the work if the caller hangs up.
 async fn while_wanted<T>(reader: &mut Reader, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let hung_up = async { while let Ok(Some(_)) = reader.frame().await {} };
     tokio::select! {
         outcome = work => outcome,
-        () = hung_up(reader) => Err(Code::Interrupted.because("The caller hung up.")),
+        () = hung_up => Err(Code::Interrupted.because("The caller hung up.")),
     }
-}
-
-async fn hung_up(reader: &mut Reader) {
-    while let Ok(Some(_)) = reader.frame().await {}
 }

@@ -15,7 +15,7 @@ use std::{
 
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat};
 use sablon_protocol::{
-    Code, Id, Result,
+    Code, Result,
     api::Entry,
     guest::{USER_ID, WORKSPACE},
     wire::{Reader, Writer},
@@ -97,7 +97,8 @@ impl Draft {
 
     fn replace(&self) -> io::Result<()> {
         let (prefix, suffix) = PASSING_NAME;
-        let passing = self.target.with_file_name(format!("{prefix}{}{suffix}", Id::random()));
+        let unique = self.file.metadata()?.ino();
+        let passing = self.target.with_file_name(format!("{prefix}{unique}{suffix}"));
         self.link(&passing)?;
         fs::rename(&passing, &self.target).inspect_err(|_| _ = fs::remove_file(&passing))
     }
