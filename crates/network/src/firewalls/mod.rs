@@ -4,6 +4,7 @@
 //! another accepts. So each of their chains gets two rules, commented with the link's name, that
 //! accept what comes from the link and what goes to it. Sablon's own tables still filter both.
 
+mod firewalld;
 mod legacy;
 mod nftables;
 
@@ -16,5 +17,5 @@ pub(crate) fn admit(link: &str, nftables_changed: bool) -> Result<()> {
 }
 
 pub(crate) fn withdraw(link: &str) -> Result<()> {
-    legacy::withdraw(link).and(nftables::withdraw(link))
+    legacy::withdraw(link).and(nftables::withdraw(link)).and(firewalld::withdraw(link))
 }

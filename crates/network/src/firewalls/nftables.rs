@@ -4,43 +4,47 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::firewalld;
 use crate::host::PREFIX;
 use crate::program;
 
 const WAYS: [&str; 2] = ["iifname", "oifname"];
 
+/// Goes through every chain even if one fails, as does [`withdraw`].
 pub(super) fn admit(link: &str) -> Result<()> {
-    in_each_chain(|chain| {
-        if !chain.may_drop() {
-            return Ok(Vec::new());
-        }
-        let rules = chain.rules()?;
+    let outcomes = forward_chains()?.filter(Chain::may_drop).map(|chain| {
+        let (rules, path) = (chain.rules()?, chain.path());
         let missing = WAYS.into_iter().filter(|way| handles(&rules, way, link).next().is_none());
-        let path = chain.path();
         let insert =
             |way| format!(r#"insert rule {path} {way} "{link}" counter accept comment "{link}""#);
-        Ok(missing.map(insert).collect())
-    })
+        match apply(missing.map(insert).collect()) {
+            Err(_) if chain.table == firewalld::TABLE => firewalld::admit(link),
+            outcome => outcome,
+        }
+    });
+    first_failure(outcomes)
 }
 
 pub(super) fn withdraw(link: &str) -> Result<()> {
-    in_each_chain(|chain| {
+    first_failure(forward_chains()?.map(|chain| {
         let (rules, path) = (chain.rules()?, chain.path());
         let ours = WAYS.into_iter().flat_map(|way| handles(&rules, way, link));
-        Ok(ours.map(|handle| format!("delete rule {path} handle {handle}")).collect())
-    })
+        apply(ours.map(|handle| format!("delete rule {path} handle {handle}")).collect())
+    }))
 }
 
-/// Applies the commands that `plan` gives for each foreign forward chain, even if some chain fails.
-fn in_each_chain(plan: impl Fn(&Chain) -> Result<Vec<String>>) -> Result<()> {
+fn forward_chains() -> Result<impl Iterator<Item = Chain>> {
     let listing = program::run("nft", &["--json", "list", "chains"])?;
     let listing: Listing = serde_json::from_str(&listing).context("cannot read nft's chains")?;
-    let chains = listing.nftables.into_iter().filter_map(|item| item.chain);
-    let outcomes = chains.filter(Chain::is_foreign_forward).map(|chain| match plan(&chain)? {
-        commands if commands.is_empty() => Ok(()),
-        commands => program::nft(&commands.join("\n")),
-    });
-    outcomes.fold(Ok(()), Result::and)
+    Ok(listing.nftables.into_iter().filter_map(|item| item.chain).filter(Chain::is_foreign_forward))
+}
+
+fn apply(commands: Vec<String>) -> Result<()> {
+    if commands.is_empty() { Ok(()) } else { program::nft(&commands.join("\n")) }
+}
+
+fn first_failure(outcomes: impl Iterator<Item = Result<()>>) -> Result<()> {
+    outcomes.reduce(Result::and).unwrap_or(Ok(()))
 }
 
 /// After `iptables-save` and `-restore`, nft may show that a rule has a comment but not its text.
