@@ -106,7 +106,9 @@ impl Process {
                     Source::Stderr => writer.stderr(&bytes).await?,
                 }
             } else if let Some(exit) = exit {
-                return writer.message(&Notice::Exit(exit)).await;
+                writer.message(&Notice::Exit(exit)).await?;
+                self.release_output();
+                return Ok(());
             }
         }
     }

@@ -45,6 +45,11 @@ impl Buffer {
         self.stretches.drain(..self.stretch_at(offset));
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.bytes.shrink_to_fit();
+        self.stretches.shrink_to_fit();
+    }
+
     /// Some bytes from one source, or `None` if the one at `offset` is not held.
     pub(super) fn read(&self, offset: u64) -> Option<(Source, Vec<u8>)> {
         let from = offset.checked_sub(self.start)? as usize;

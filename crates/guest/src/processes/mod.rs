@@ -10,7 +10,7 @@ use sablon_protocol::{
     Code, Id, Result, api,
     guest::{Io, Spawn},
 };
-use tokio::{task::spawn_local, time::sleep};
+use tokio::{task::spawn_local, time::timeout};
 
 use self::process::Process;
 use crate::launch::Launcher;
@@ -31,11 +31,14 @@ impl Processes {
         let (process, run) = Process::start(launcher, spawn)?;
         self.0.borrow_mut().push(process.clone());
         let (processes, id) = (self.clone(), process.record.id.clone());
+        let mut output = process.output.subscribe();
         spawn_local(async move {
             run.await;
             processes.retire(&id);
-            sleep(ENDED_KEPT_FOR).await;
-            processes.0.borrow_mut().retain(|kept| kept.record.id != id || kept.is_running());
+            let pushed_out = async { while output.changed().await.is_ok() {} };
+            if timeout(ENDED_KEPT_FOR, pushed_out).await.is_err() {
+                processes.0.borrow_mut().retain(|kept| kept.record.id != id || kept.is_running());
+            }
         });
         Ok(process)
     }

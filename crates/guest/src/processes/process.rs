@@ -102,6 +102,16 @@ impl Process {
         }
     }
 
+    /// Once a reader has seen a command to its end, its output need not take up memory.
+    pub(super) fn release_output(&self) {
+        if !self.record.terminal {
+            self.output.send_modify(|output| {
+                output.buffer.forget_before(output.oldest_unread());
+                output.buffer.shrink_to_fit();
+            });
+        }
+    }
+
     async fn run(
         self: Rc<Self>,
         outputs: [(Source, Option<Rc<Stream>>); 2],
