@@ -70,7 +70,7 @@ async fn run(listener: std::os::unix::net::UnixListener) -> io::Result<()> {
         };
     }
 
-    guest.processes.hang_up_terminals();
+    guest.processes.interrupt();
     guest.launcher.close();
     while reap() == Children::Remain {
         child_ended.recv().await;

@@ -4,6 +4,7 @@ mod folders;
 mod paths;
 mod read;
 mod search;
+mod sources;
 mod watch;
 mod write;
 

@@ -2,24 +2,21 @@
 
 use std::{
     fmt::Display,
-    path::Path,
+    ops::ControlFlow,
     sync::{Arc, Weak},
 };
 
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, SearcherBuilder, sinks};
-use ignore::{
-    WalkBuilder,
-    overrides::{Override, OverrideBuilder},
-};
+use ignore::overrides::{Override, OverrideBuilder};
 use sablon_protocol::{
     Code, Error, Result,
     api::{Match, Matches, Search},
     guest::WORKSPACE,
 };
 
-use super::paths;
+use super::{paths, read::require_file, sources};
 use crate::{errors::Explain, threads::on_thread};
 
 const DEFAULT_MATCHES: u32 = 200;
@@ -47,43 +44,33 @@ fn find(search: &Search, wanted: &Weak<()>) -> Result<Matches> {
         _ => return Err(invalid("limit", "use 1 to 5,000")),
     };
     let root = paths::target(&search.path)?;
-    root.metadata().cannot(format_args!("search {:?}", search.path))?;
+    root.metadata()
+        .and_then(|root| if root.is_dir() { Ok(()) } else { require_file(&root) })
+        .cannot(format_args!("search {:?}", search.path))?;
 
     let mut searcher = SearcherBuilder::new()
         .binary_detection(BinaryDetection::quit(0))
         .heap_limit(Some(MAX_LINE))
         .build();
     let (mut found, mut bytes) = (Matches { items: Vec::new(), truncated: false }, 0);
-    for file in files(&root).filter(|file| !glob.matched(file.path(), false).is_ignore()) {
-        if found.truncated || wanted.strong_count() == 0 {
-            break;
-        }
+    sources::visit(&root, |file| {
         let sink = sinks::Bytes(|line, text| {
             found.truncated = found.items.len() == limit || bytes > MAX_BYTES;
             if !found.truncated {
-                let (path, text) = (paths::relative(file.path()), excerpt(&matcher, text));
+                let (path, text) = (paths::relative(file), excerpt(&matcher, text));
                 bytes += path.len() + text.len();
                 found.items.push(Match { path, line, text });
             }
             Ok(!found.truncated)
         });
-        // One file that vanished or cannot be read does not fail the search.
-        let _ = searcher.search_path(&matcher, file.path(), sink);
-    }
+        if !glob.matched(file, false).is_ignore() {
+            // One file that vanished or cannot be read does not fail the search.
+            let _ = searcher.search_path(&matcher, file, sink);
+        }
+        let is_over = found.truncated || wanted.strong_count() == 0;
+        if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
     Ok(found)
-}
-
-fn files(root: &Path) -> impl Iterator<Item = ignore::DirEntry> {
-    WalkBuilder::new(root)
-        .standard_filters(false)
-        .parents(true)
-        .git_ignore(true)
-        .require_git(false)
-        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules")
-        .sort_by_file_name(Ord::cmp)
-        .build()
-        .flatten()
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
 }
 
 fn matcher(search: &Search) -> Result<RegexMatcher> {
@@ -94,6 +81,7 @@ fn matcher(search: &Search) -> Result<RegexMatcher> {
         .fixed_strings(!search.regex)
         .case_insensitive(!search.case_sensitive)
         .multi_line(true)
+        .crlf(true)
         .line_terminator(Some(b'\n'))
         .size_limit(8 << 20)
         .dfa_size_limit(8 << 20)

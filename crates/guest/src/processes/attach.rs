@@ -106,7 +106,10 @@ impl Process {
                     Source::Stderr => writer.stderr(&bytes).await?,
                 }
             } else if let Some(exit) = exit {
-                writer.message(&Notice::Exit(exit)).await?;
+                // The guest may be gone before it can report such an exit, so it never does.
+                if !self.interrupted.get() {
+                    writer.message(&Notice::Exit(exit)).await?;
+                }
                 self.release_output();
                 return Ok(());
             }

@@ -54,10 +54,10 @@ impl Processes {
         all.iter().filter(|process| process.is_running()).map(|one| one.record.clone()).collect()
     }
 
-    /// Interactive shells ignore SIGTERM.
-    pub(crate) fn hang_up_terminals(&self) {
-        for process in self.0.borrow().iter().filter(|process| process.record.terminal) {
-            process.hang_up();
+    /// For when the sandbox stops.
+    pub(crate) fn interrupt(&self) {
+        for process in self.0.borrow().iter().filter(|process| process.is_running()) {
+            process.interrupt();
         }
     }
 

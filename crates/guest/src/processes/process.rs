@@ -32,6 +32,8 @@ pub(crate) struct Process {
     pub(super) tree: Tree,
     /// `None` once it is closed.
     pub(super) input: RefCell<Option<Rc<Stream>>>,
+    /// The sandbox began to stop while it ran.
+    pub(super) interrupted: Cell<bool>,
     /// Changes when there is more to read, and when a reader moves on or leaves.
     pub(super) output: watch::Sender<Output>,
 }
@@ -78,6 +80,7 @@ impl Process {
             record: api::Process { id: spawn.id, command, terminal },
             tree,
             input: RefCell::new(ends.input),
+            interrupted: Cell::new(false),
             output: watch::Sender::default(),
         });
         let limit = spawn.timeout_ms.map(Duration::from_millis);
@@ -96,8 +99,10 @@ impl Process {
         }
     }
 
-    pub(super) fn hang_up(&self) {
-        if self.is_running() {
+    pub(super) fn interrupt(&self) {
+        self.interrupted.set(true);
+        // Interactive shells ignore the SIGTERM that every process is about to get.
+        if self.record.terminal {
             self.tree.signal_all(Signal::HUP);
         }
     }
