@@ -10,6 +10,7 @@
 
 mod addresses;
 mod cable;
+mod changes;
 mod dns;
 mod firewalls;
 mod host;

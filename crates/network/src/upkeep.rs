@@ -1,17 +1,14 @@
 //! Brings the host and the router to the wanted state, and keeps them there while firewalls reload,
 //! VPNs come up and addresses change.
 
-use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use ipnet::{IpNet, Ipv4Net};
 use parking_lot::Mutex;
-use rustix::io::Errno;
-use rustix::net::netlink::{NETFILTER, SocketAddrNetlink};
-use rustix::net::{AddressFamily, SocketFlags, SocketType};
 
+use crate::changes::Changes;
 use crate::host::Host;
 use crate::namespace::on_own_thread;
 use crate::netlink::Netlink;
@@ -25,7 +22,8 @@ pub(crate) struct Upkeep {
     host: Host,
     router: Arc<Router>,
     allow: Vec<Ipv4Net>,
-    nftables: NftablesChanges,
+    nftables: Changes,
+    routing: Changes,
     /// The scripts that were last applied.
     router_rules: String,
     host_rules: String,
@@ -46,7 +44,8 @@ impl Upkeep {
             host,
             router,
             allow: allow.collect(),
-            nftables: NftablesChanges::watch()?,
+            nftables: Changes::of_nftables()?,
+            routing: Changes::of_routing()?,
             router_rules: String::new(),
             host_rules: String::new(),
             complaint: None,
@@ -70,41 +69,50 @@ impl Upkeep {
         }
     }
 
-    /// Unless `thorough`, runs `nft` only when something has changed, so that idling costs little.
+    /// Unless `thorough`, looks only at what has changed, so that idling costs next to nothing.
     fn mend(&mut self, thorough: bool) -> Result<()> {
         let nftables_changed = self.nftables.any() || thorough;
-        let (host, netlink) = (&self.host, Netlink::open()?);
+        if self.routing.any() || thorough {
+            self.follow_routing()?;
+        }
+        if nftables_changed && !has_table(&self.host.name) {
+            program::nft(&self.host_rules)?;
+        }
+        let admitted =
+            firewalls::admit(&self.host.name, nftables_changed || self.complaint.is_some());
+        warn_once(&mut self.complaint, "the host's firewall may block sandboxes", admitted);
+        Ok(())
+    }
 
+    fn follow_routing(&mut self) -> Result<()> {
+        let (host, netlink) = (&self.host, Netlink::open()?);
         let lock = host.lock()?;
         let survey = Survey::take(&netlink)?;
         let range = host.link_range(&survey, &self.allow)?;
         let unrouted = host.turn_on_forwarding(&survey)?;
-        self.router.set_mtu(survey.uplink_mtu());
-
-        // The router's rules come before its cable, so that nothing passes unfiltered.
-        let mut addresses = survey.own_addresses();
-        addresses.retain(|address| *address != range.host());
-        let wanted = rules::router(range, &self.allow, &addresses);
-        if wanted != self.router_rules {
-            self.router.namespace().within(|| program::nft(&wanted))?;
-            self.router_rules = wanted;
-        }
-        if thorough || survey.address_of(&host.name).is_none() || !survey.routes_to(range.router())
+        // Connecting is itself announced as a change, so it must not be done every time.
+        let is_first = self.router_rules.is_empty();
+        if is_first || survey.address_of(&host.name).is_none() || !survey.routes_to(range.router())
         {
             host.connect(&netlink, &self.router, range)?;
         }
         drop(lock);
+        self.router.set_mtu(survey.uplink_mtu());
 
-        let wanted = rules::host(&host.name, range, &self.allow, &unrouted);
-        if wanted != self.host_rules || (nftables_changed && !has_table(&host.name)) {
-            program::nft(&wanted)?;
-            self.host_rules = wanted;
-        }
-
-        let admitted = firewalls::admit(&host.name, nftables_changed || self.complaint.is_some());
-        warn_once(&mut self.complaint, "the host's firewall may block sandboxes", admitted);
-        Ok(())
+        let mut addresses = survey.own_addresses();
+        addresses.retain(|address| *address != range.host());
+        let wanted = rules::router(range, &self.allow, &addresses);
+        self.router.namespace().within(|| apply(&mut self.router_rules, wanted))?;
+        apply(&mut self.host_rules, rules::host(&host.name, range, &self.allow, &unrouted))
     }
+}
+
+fn apply(applied: &mut String, wanted: String) -> Result<()> {
+    if *applied != wanted {
+        program::nft(&wanted)?;
+        *applied = wanted;
+    }
+    Ok(())
 }
 
 /// Whether the table is there and has not been emptied.
@@ -119,30 +127,4 @@ fn warn_once(last: &mut Option<String>, what: &str, outcome: Result<()>) {
         tracing::warn!("{what}: {cause}");
     }
     *last = cause;
-}
-
-/// The kernel's notices of changes to the host's nftables rules.
-struct NftablesChanges(OwnedFd);
-
-impl NftablesChanges {
-    fn watch() -> Result<Self> {
-        let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
-        let socket = rustix::net::socket_with(
-            AddressFamily::NETLINK,
-            SocketType::RAW,
-            flags,
-            Some(NETFILTER),
-        )?;
-        rustix::net::bind(&socket, &SocketAddrNetlink::new(0, 1 << (libc::NFNLGRP_NFTABLES - 1)))?;
-        Ok(Self(socket))
-    }
-
-    /// Since the last call.
-    fn any(&self) -> bool {
-        let mut any = false;
-        while matches!(rustix::io::read(&self.0, &mut [0; 1]), Ok(_) | Err(Errno::NOBUFS)) {
-            any = true;
-        }
-        any
-    }
 }
