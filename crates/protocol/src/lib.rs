@@ -2,6 +2,7 @@
 //! speaks to the [`machine`] and to each [`guest`].
 
 pub mod api;
+pub mod archive;
 mod error;
 pub mod guest;
 pub mod logs;

@@ -1,0 +1,36 @@
+//! What writing an archive, and unpacking one, have to tell.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// Lists of paths stop at this many, since they are for people to read.
+pub const MAX_LISTED: usize = 200;
+
+/// What an archive holds, and what it does not.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Contents {
+    pub entries: u64,
+    /// The size of the files, before compression.
+    pub bytes: u64,
+    /// Folders that an install makes again, such as `workspace/node_modules`.
+    pub left_out: Vec<String>,
+    /// Sockets, which mean nothing without their process.
+    pub skipped: Vec<String>,
+    /// A shell script that makes the folders again, if any of them needs one.
+    pub install: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Unpacked {
+    pub contents: Contents,
+    /// What could not be read. Only a salvage ever loses anything.
+    pub lost: Vec<String>,
+}
+
+/// How far a long operation has come, in bytes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+}
