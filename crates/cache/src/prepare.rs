@@ -1,6 +1,10 @@
 //! Builds what is missing of the default image and the starters.
 
-use std::fs::{self, File};
+use std::{
+    fs::{self, File},
+    path::Path,
+    sync::Arc,
+};
 
 use anyhow::Context;
 
@@ -8,7 +12,7 @@ use crate::{
     Cache, ENV_FILE, ROOTFS,
     draft::{self, Draft},
     progress::{Progress, Step},
-    recipes::StarterRecipe,
+    recipes::{Recipes, StarterRecipe},
     script::Script,
 };
 
@@ -24,7 +28,7 @@ impl Cache {
     /// Blocks until the default image and every starter exist, showing progress on stderr.
     pub fn prepare(&self) -> anyhow::Result<()> {
         draft::sweep(&self.drafts_dir()).context("cannot clear away an interrupted build")?;
-        if self.has_default_image() && self.missing_starters().is_empty() {
+        if self.lacks_nothing() {
             return Ok(());
         }
 
@@ -46,6 +50,16 @@ impl Cache {
             self.build_starter(recipe, &progress).with_context(failed)?;
         }
         Ok(())
+    }
+
+    /// Whether [`Self::prepare`] would have nothing to build in that folder. Changes nothing.
+    pub fn is_prepared(dir: &Path) -> bool {
+        let cache = |recipes| Self { dir: dir.into(), recipes: Arc::new(recipes) };
+        Recipes::embedded().is_ok_and(|recipes| cache(recipes).lacks_nothing())
+    }
+
+    fn lacks_nothing(&self) -> bool {
+        self.has_default_image() && self.missing_starters().is_empty()
     }
 
     fn has_default_image(&self) -> bool {

@@ -96,4 +96,19 @@ mod tests {
         assert!(fs::read_to_string(log).unwrap().starts_with("line 1.\n"));
         assert_eq!(fs::read_dir(dir.path().join("spot")).unwrap().count(), 0);
     }
+
+    #[test]
+    fn a_script_and_its_children_die_with_the_thread_that_ran_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let script = dir.path().join("script.sh");
+        fs::write(&script, "exec 3>held; flock 3; setsid sleep 600 & echo started; wait").unwrap();
+        let (script, log) = (Script::new(&script, dir.path()), dir.path().join("log"));
+
+        let builder = std::thread::spawn(move || script.run(&log, |_| panic!("interrupted")));
+        assert!(builder.join().is_err());
+
+        let released =
+            Command::new("flock").arg("-w60").arg(dir.path().join("held")).arg("true").status();
+        assert!(released.unwrap().success());
+    }
 }

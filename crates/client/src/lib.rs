@@ -42,12 +42,7 @@ impl Client {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| Error::BadUrl(url.to_owned()))?;
-        // An error means that the process has already chosen its provider.
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but is our one provider"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        choose_crypto();
         let mut http = reqwest::Client::builder()
             .user_agent(concat!("sablon/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
@@ -79,4 +74,10 @@ fn is_loopback(url: &Url) -> bool {
         Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
         None => false,
     }
+}
+
+/// Makes ring the process's provider for TLS, as it must be before any HTTP client is built.
+pub fn choose_crypto() {
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is our one provider")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }

@@ -1,6 +1,20 @@
 //! Serves previews by host name, and holds the browser rules that they share with the Studio.
+//!
+//! A request is admitted (`access`), waits for its app (`waiting`), loses what is ours (`to_app`),
+//! and crosses a tunnel (`upstream`). The answer is confined to its own origin (`from_app`).
 
+mod access;
+mod address;
+mod from_app;
+mod gateway;
+mod headers;
 mod page;
+mod proxy;
+mod replies;
 mod site;
+mod to_app;
+mod token;
+mod upstream;
+mod waiting;
 
-pub use self::{page::page, site::Site};
+pub use self::{gateway::Gateway, page::page, site::Site};

@@ -3,11 +3,14 @@
 //! They share a site, so a browser sends each one's cookies with requests that any other makes.
 //! `SameSite` protects nothing here: [`Site::is_from`] does.
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt::Display, sync::Arc, time::Duration};
 
 use cookie::{Cookie, SameSite};
 use http::{HeaderMap, HeaderValue, Method, header};
+use percent_encoding::percent_decode;
 use sablon_protocol::{Code, Result};
+
+use crate::headers::{split, text};
 
 /// What DNS allows a name, less a preview's `PORT-ID.`.
 const LONGEST_DOMAIN: usize = 253 - "65535-k3v9x2m7q1ab.".len();
@@ -43,6 +46,16 @@ impl Site {
         }
     }
 
+    pub(crate) fn origin_of(&self, subdomain: impl Display) -> String {
+        self.studio_origin().replacen("//", &format!("//{subdomain}."), 1)
+    }
+
+    /// What comes before our domain in a lower-case `Host`.
+    pub(crate) fn subdomain_in<'a>(&self, host: &'a str) -> Option<&'a str> {
+        let name = host.split(':').next()?.trim_end_matches('.');
+        name.strip_suffix(&*self.domain)?.strip_suffix('.')
+    }
+
     /// A `Set-Cookie` value for one of our cookies, confined to the host that sends it.
     pub fn set_cookie(&self, name: &str, value: &str, lifetime: Duration) -> HeaderValue {
         let cookie = Cookie::build((self.cookie_name(name), value))
@@ -63,12 +76,12 @@ impl Site {
     }
 
     pub(crate) fn cookies(&self, headers: &HeaderMap, name: &str) -> impl Iterator<Item = String> {
-        let name = self.cookie_name(name);
-        (headers.get_all(header::COOKIE).iter())
-            .flat_map(|line| line.as_bytes().split(|&byte| byte == b';'))
-            .filter_map(|pair| Cookie::parse_encoded(str::from_utf8(pair).ok()?).ok())
-            .filter(move |cookie| cookie.name() == name)
-            .map(|cookie| cookie.value().to_owned())
+        // Names are compared as bytes: one that had to be decoded or trimmed to read as ours is
+        // one on which the browser did not enforce `__Host-`.
+        let start = self.cookie_name(name) + "=";
+        cookie_pairs(headers)
+            .filter_map(move |pair| pair.strip_prefix(start.as_bytes()))
+            .map(|value| percent_decode(value).decode_utf8_lossy().into_owned())
     }
 
     /// Whether a request to `origin` that only a cookie vouches for may be obeyed: it comes from
@@ -81,7 +94,11 @@ impl Site {
             (None, Some(sender)) => sender == origin,
             (Some(_), Some(_)) => false,
             (Some("none"), None) => reads,
-            (Some(_), None) => reads && text(headers, "sec-fetch-dest") == Some("document"),
+            // The destination is empty when the origin's own service worker passes it on.
+            (Some(_), None) => {
+                let destination = text(headers, "sec-fetch-dest");
+                reads && is_navigation(headers) && matches!(destination, Some("document" | "empty"))
+            }
             // Over plain HTTP, outside localhost, browsers send no `Sec-Fetch-*`.
             (None, None) => reads && (is_navigation(headers) || is_referred_by(origin, headers)),
         }
@@ -98,6 +115,18 @@ impl Site {
     }
 }
 
+/// Each `name=value` that a request carries.
+pub(crate) fn cookie_pairs(headers: &HeaderMap) -> impl Iterator<Item = &[u8]> {
+    headers.get_all(header::COOKIE).iter().flat_map(|line| split(line.as_bytes(), b';'))
+}
+
+/// Whether a `name=value` is in the range of names that we keep for ourselves.
+pub(crate) fn is_our_cookie(pair: &[u8]) -> bool {
+    // A cookie that is set as `=name=value` comes back as `name=value`.
+    let pair = pair.strip_prefix(b"=").unwrap_or(pair).trim_ascii_start();
+    pair.strip_prefix(b"__Host-").unwrap_or(pair).starts_with(b"sablon-")
+}
+
 /// Whether a browser will show the answer as a page, in a tab or in a frame.
 pub(crate) fn is_navigation(headers: &HeaderMap) -> bool {
     match text(headers, "sec-fetch-mode") {
@@ -110,11 +139,6 @@ pub(crate) fn is_navigation(headers: &HeaderMap) -> bool {
 pub(crate) fn is_referred_by(origin: &str, headers: &HeaderMap) -> bool {
     let path = text(headers, "referer").and_then(|referer| referer.strip_prefix(origin));
     path.is_some_and(|path| path.starts_with('/'))
-}
-
-/// A header that is not text reads as empty: present, and equal to nothing that we look for.
-pub(crate) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
 fn is_label(label: &str) -> bool {

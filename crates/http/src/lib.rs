@@ -1,1 +1,67 @@
-//! The HTTP API.
+//! The HTTP API: a door that translates, and holds no rules.
+
+mod auth;
+mod extract;
+mod linger;
+mod openapi;
+mod problem;
+mod routes;
+mod socket;
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::DefaultBodyLimit,
+    http::{Method, Uri},
+    middleware,
+    routing::get,
+};
+use sablon_accounts::Accounts;
+use sablon_gateway::{Gateway, Site};
+use sablon_projects::Projects;
+use sablon_protocol::Code;
+use sablon_sandboxes::Sandboxes;
+
+pub use crate::auth::sign_in_link;
+use crate::problem::Problem;
+
+pub struct Core {
+    pub accounts: Accounts,
+    pub projects: Projects,
+    pub sandboxes: Sandboxes,
+    pub gateway: Gateway,
+    pub site: Site,
+}
+
+type Shared = Arc<Core>;
+
+pub fn router(core: Shared) -> Router {
+    let (api, paths) = routes::all().split_for_parts();
+    let document = Arc::new(openapi::document(paths));
+    let api = api
+        .route_layer(middleware::from_fn_with_state(core.clone(), auth::require_caller))
+        .route("/openapi.json", get(async move || Json(openapi::Document::clone(&document))))
+        .layer(DefaultBodyLimit::max(extract::MAX_JSON_BYTES))
+        .layer(middleware::map_request(linger::linger));
+    Router::new()
+        .nest(openapi::PREFIX, api)
+        // The server listens only once the machine is ready, and ends when the machine does.
+        .route("/healthz", get("ok\n"))
+        .route("/", get(auth::home))
+        .route(auth::SIGN_IN_PATH, get(auth::sign_in))
+        .fallback(no_route)
+        .method_not_allowed_fallback(wrong_method)
+        .with_state(core)
+}
+
+async fn no_route(uri: Uri) -> Problem {
+    let path = uri.path();
+    Code::NotFound
+        .because(format!("There is no route {path:.200}. See /api/v1/openapi.json."))
+        .into()
+}
+
+async fn wrong_method(method: Method) -> Problem {
+    Code::MethodNotAllowed.because(format!("This route does not take {method}.")).into()
+}

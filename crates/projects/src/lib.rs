@@ -1,1 +1,88 @@
-//! Projects and their settings.
+//! Projects and their settings. Every door comes in here, with a caller.
+
+mod checks;
+mod create;
+mod project;
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::RwLock;
+use sablon_accounts::Caller;
+use sablon_protocol::{
+    Code, Id, Result,
+    api::{self, Page, ProjectFilter},
+};
+use sablon_sandboxes::{Sandbox, Sandboxes};
+use sablon_store::{ProjectQuery, Store};
+
+pub use project::Project;
+
+#[derive(Clone)]
+pub struct Projects {
+    store: Store,
+    sandboxes: Sandboxes,
+    /// Spares previews a query for each request.
+    sandbox_ids: Arc<RwLock<HashMap<Id, Id>>>,
+}
+
+impl Projects {
+    pub fn new(store: Store, sandboxes: Sandboxes) -> Self {
+        Self { store, sandboxes, sandbox_ids: Arc::default() }
+    }
+
+    pub async fn find(&self, caller: &Caller, id_or_name: &str) -> Result<Project> {
+        let record = self.store.project_called(caller.owner(), id_or_name).await?;
+        let record = record.ok_or_else(|| no_project(id_or_name))?;
+        Ok(Project { sandbox: self.sandboxes.get(&record.sandbox.id).await?, record })
+    }
+
+    /// In order of name.
+    pub async fn list(&self, caller: &Caller, filter: ProjectFilter) -> Result<Page<api::Project>> {
+        let limit = checks::within("limit", filter.limit.unwrap_or(100), 1..=1000)?;
+        let mut label = filter.label.iter().flat_map(|label| label.splitn(2, '='));
+        let query = ProjectQuery {
+            state: filter.state,
+            label: label.next(),
+            label_value: label.next(),
+            after_name: filter.after.as_deref().unwrap_or_default(),
+            limit: limit + 1,
+        };
+        let mut records = self.store.projects(caller.owner(), query).await?;
+        let has_more = records.len() > limit as usize;
+        records.truncate(limit as usize);
+        Ok(Page {
+            next: records.last().filter(|_| has_more).map(|last| last.name.clone()),
+            items: records
+                .iter()
+                .map(|record| project::describe(record, &record.sandbox))
+                .collect(),
+        })
+    }
+
+    /// Removes the project with its sandbox and every file.
+    pub async fn remove(&self, project: Project, confirm: Option<&str>) -> Result<()> {
+        project.require_confirmation(confirm)?;
+        self.sandboxes.remove(&project.record.sandbox.id).await?;
+        self.sandbox_ids.write().remove(&project.record.id);
+        Ok(())
+    }
+
+    /// For a door that has checked access in its own way, as previews do.
+    pub async fn sandbox_of(&self, project: &Id) -> Result<Sandbox> {
+        let known = self.sandbox_ids.read().get(project).cloned();
+        let id = match known {
+            Some(id) => id,
+            None => {
+                let record = self.store.project(project).await?;
+                let id = record.ok_or_else(|| no_project(project.as_str()))?.sandbox.id;
+                self.sandbox_ids.write().insert(project.clone(), id.clone());
+                id
+            }
+        };
+        self.sandboxes.get(&id).await
+    }
+}
+
+fn no_project(id_or_name: &str) -> sablon_protocol::Error {
+    Code::NotFound.because(format!("There is no project with the name or id {id_or_name:.80?}."))
+}

@@ -48,11 +48,14 @@ pub enum Request {
     Freeze { sandbox: Id },
     /// → `()`
     Thaw { sandbox: Id },
-    /// Ends the sandbox's container, if it has one, and syncs its volume. → `()`
+    /// Ends the sandbox's container, if it has one, and keeps its volume mounted for the next.
+    /// → `()`
+    Retire { sandbox: Id },
+    /// Ends the sandbox's container, if it has one, and unmounts its volume. → `()`
     Stop { sandbox: Id },
     /// Kills the sandbox's container and removes its volume. → `()`
     Erase { sandbox: Id },
-    /// → `LogRange`, then a body with the bytes.
+    /// → `LogRange`, then one chunk with the bytes.
     ReadLog { sandbox: Id, service: Slug, offset: u64 },
 
     /// → `bool`
@@ -132,8 +135,8 @@ pub struct Event {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum EventKind {
-    /// The container ended, and nobody had asked it to.
-    Died,
+    /// The container ended, whether or not that was asked for.
+    Ended,
     /// The kernel killed one of its processes for memory.
     OutOfMemory,
 }

@@ -4,7 +4,7 @@
 //! A frame is a kind (1 byte), a length (4 bytes, big-endian) and a payload. The caller's first
 //! frame is the request; the first that comes back is a `Result`.
 
-use std::io;
+use std::{io, path::Path};
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
 use futures::StreamExt;
@@ -33,6 +33,16 @@ pub enum Frame {
 
 pub fn parse<T: DeserializeOwned>(message: &[u8]) -> io::Result<T> {
     Ok(serde_json::from_slice(message)?)
+}
+
+/// Sends a request on a new connection, and waits for its reply.
+pub async fn call<T: DeserializeOwned>(
+    socket: &Path,
+    request: &impl Serialize,
+) -> io::Result<(crate::Result<T>, Connection)> {
+    let mut connection = Connection::new(UnixStream::connect(socket).await?);
+    connection.writer.message(request).await?;
+    Ok((connection.reader.message().await?, connection))
 }
 
 pub struct Connection {

@@ -1,1 +1,65 @@
-//! SQL and migrations.
+//! SQL and migrations. Queries keep to what SQLite and PostgreSQL share.
+
+mod columns;
+mod credentials;
+mod platform;
+mod projects;
+mod sandboxes;
+
+use std::path::Path;
+
+use sqlx::{
+    SqlSafeStr, SqlitePool,
+    migrate::{Migration, MigrationType, Migrator},
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
+};
+
+pub use credentials::CredentialKind;
+pub use projects::{Idempotency, ProjectQuery, ProjectRecord};
+pub use sandboxes::{Revision, SandboxRecord};
+
+/// Append only: a released migration is checked against its hash.
+const MIGRATIONS: &[(&str, &str)] = &[("first", include_str!("../migrations/1_first.sql"))];
+
+#[derive(Clone)]
+pub struct Store {
+    readers: SqlitePool,
+    /// One connection, so that writers queue here and never in SQLite's sleeping retry loop.
+    writer: SqlitePool,
+}
+
+impl Store {
+    /// Opens the database, making it or bringing it up to date as needed.
+    pub async fn open(file: &Path) -> sqlx::Result<Self> {
+        let options = SqliteConnectOptions::new()
+            .filename(file)
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            // A removed project's variables must not linger in free pages.
+            .pragma("secure_delete", "on");
+        let pool = |size| {
+            SqlitePoolOptions::new()
+                .min_connections(1)
+                .max_connections(size)
+                .max_lifetime(None)
+                .test_before_acquire(false)
+                .connect_with(options.clone())
+        };
+        let writer = pool(1).await?;
+        migrator().run(&writer).await?;
+        Ok(Self { readers: pool(4).await?, writer })
+    }
+}
+
+fn migrator() -> Migrator {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    Migrator::with_migrations(migrations.collect())
+}
+
+/// The present time, to the precision that columns keep, so that it reads back the same.
+pub fn now() -> jiff::Timestamp {
+    jiff::Timestamp::now().round(jiff::Unit::Millisecond).expect("the present is in range")
+}

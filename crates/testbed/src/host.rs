@@ -14,6 +14,9 @@ pub(crate) fn require_root() {
 /// Moves this thread, and all that it starts from now on, into a network with only loopback.
 pub fn enter_new_network() {
     require_root();
+    // Building the default image takes the host's network.
+    let prepared = Command::new(binary()).arg("prepare").status();
+    assert!(prepared.expect("the binary runs").success(), "the cache cannot be filled");
     #[allow(unsafe_code)]
     // SAFETY: only unsharing the table of file descriptors is unsafe, and this keeps it.
     unsafe { unshare_unsafe(UnshareFlags::NEWNET) }.expect("a network namespace can be made");

@@ -7,6 +7,7 @@ mod host;
 mod janitor;
 mod project;
 mod server;
+mod traces;
 
 use std::time::Duration;
 

@@ -18,13 +18,10 @@ use sablon_protocol::api::LocalAccess;
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    binary, enter_new_network, eventually,
+    PATIENCE, binary, enter_new_network, eventually,
     host::require_root,
     janitor::{Janitor, share},
 };
-
-/// The first start on a machine builds the default image and the starters.
-const FIRST_START: Duration = Duration::from_secs(20 * 60);
 
 /// A running instance. Dropping it purges it and removes its data folder.
 pub struct Sablon {
@@ -151,7 +148,7 @@ impl Instance {
         serve.stdout(share(&self.printed)).stderr(share(&self.log));
         *self.serve.lock() = Some(serve.spawn().expect("the binary runs"));
 
-        let deadline = Instant::now() + FIRST_START;
+        let deadline = Instant::now() + PATIENCE;
         loop {
             if let Ok(Ok(access)) = fs::read(&file).map(|json| serde_json::from_slice(&json)) {
                 return access;
@@ -159,7 +156,7 @@ impl Instance {
             if let Some(status) = self.exit() {
                 panic!("`sablon serve` ended before it was ready, with {status}");
             }
-            assert!(Instant::now() < deadline, "`sablon serve` is not ready in {FIRST_START:?}");
+            assert!(Instant::now() < deadline, "`sablon serve` is not ready in {PATIENCE:?}");
             sleep(Duration::from_millis(10)).await;
         }
     }

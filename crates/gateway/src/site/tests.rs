@@ -1,17 +1,10 @@
 //! The rules of a site, against headers as browsers send them.
 
 use super::*;
+use crate::headers::parse as headers;
 
 fn site(domain: &str) -> Site {
     Site::new(domain, 7420).unwrap()
-}
-
-/// From `name: value` pairs, separated by `|`.
-fn headers(pairs: &str) -> HeaderMap {
-    let pairs = pairs.split('|').filter_map(|pair| pair.split_once(": "));
-    pairs
-        .map(|(name, value)| (name.parse().unwrap(), value.as_bytes().try_into().unwrap()))
-        .collect()
 }
 
 #[test]
@@ -51,6 +44,10 @@ fn a_planted_cookie_is_not_believed() {
     let read = |domain, sent| site(domain).cookie(&headers(sent), "session");
     let both = "cookie: é=é; sablon-session=planted; __Host-sablon-session=a%3Bb";
     assert_eq!(read("sablon.localhost", both).as_deref(), Some("a;b"));
+    for disguised in ["%5F_Host-sablon-session", "\u{2000}__Host-sablon-session"] {
+        let sent = headers(&format!("cookie: {disguised}=planted"));
+        assert_eq!(site("sablon.localhost").cookie(&sent, "session"), None);
+    }
     assert_eq!(read("a.test", "cookie: sablon-session=planted; sablon-session=ours"), None);
 }
 
@@ -61,10 +58,11 @@ fn only_the_origin_itself_and_plain_navigations_are_obeyed() {
         (true, post, "sec-fetch-site: same-origin|origin: http://a.test"),
         (true, post, "sec-fetch-site: same-origin|origin: null"),
         (true, get, "sec-fetch-site: same-origin|sec-fetch-dest: script"),
-        (true, get, "sec-fetch-site: none|sec-fetch-dest: document"),
-        (true, get, "sec-fetch-site: cross-site|sec-fetch-dest: document"),
-        (false, post, "sec-fetch-site: same-site|sec-fetch-dest: document|origin: null"),
-        (false, get, "sec-fetch-site: same-site|sec-fetch-dest: iframe"),
+        (true, get, "sec-fetch-site: none|sec-fetch-mode: navigate|sec-fetch-dest: document"),
+        (true, get, "sec-fetch-site: cross-site|sec-fetch-mode: navigate|sec-fetch-dest: document"),
+        (false, post, "sec-fetch-site: same-site|sec-fetch-mode: navigate|origin: null"),
+        (false, get, "sec-fetch-site: same-site|sec-fetch-mode: no-cors|sec-fetch-dest: empty"),
+        (false, get, "sec-fetch-site: same-site|sec-fetch-mode: navigate|sec-fetch-dest: iframe"),
         (false, get, "sec-fetch-site: same-site|sec-fetch-dest: script"),
         (false, get, "sec-fetch-site: same-site|origin: http://b.a.test"),
         (true, post, "origin: http://a.test"),

@@ -47,14 +47,12 @@ fn first_failure(outcomes: impl Iterator<Item = Result<()>>) -> Result<()> {
     outcomes.reduce(Result::and).unwrap_or(Ok(()))
 }
 
-/// After `iptables-save` and `-restore`, nft may show that a rule has a comment but not its text.
+/// Ours count packets, unlike firewalld's own for the link. A comment would be no mark to go by:
+/// `iptables-save` and `-restore` hide it from nft.
 fn handles<'a>(rules: &'a str, way: &str, link: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let start = format!(r#"{way} "{link}" "#);
-    let ours = move |rule: &&str| {
-        rule.trim_start().starts_with(&start)
-            && rule.contains(" accept")
-            && rule.contains("comment")
-    };
+    let ours =
+        move |rule: &&str| rule.trim_start().starts_with(&start) && rule.contains(" counter ");
     rules.lines().filter(ours).filter_map(|rule| Some(rule.rsplit_once("# handle ")?.1))
 }
 

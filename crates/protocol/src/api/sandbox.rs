@@ -83,4 +83,4 @@ macro_rules! display_as_on_the_wire {
     )*};
 }
 
-display_as_on_the_wire!(State, Action, Code, super::ServiceState);
+display_as_on_the_wire!(State, Action, Code, super::ServiceState, super::ProjectKind);

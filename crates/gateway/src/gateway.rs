@@ -1,0 +1,106 @@
+//! The front door: sorts requests by host, and takes each preview's through its steps.
+
+use std::sync::Arc;
+
+use axum::{Router, extract::Request, response::Response};
+use http::{Method, header};
+use sablon_projects::Projects;
+use sablon_protocol::{Code, Id, Result, api::Preview};
+use tower::{ServiceExt, service_fn};
+
+use crate::{
+    Site,
+    access::{Access, LINK_PATH, Visitor},
+    address::{Address, OUR_PATHS, Target},
+    from_app::Fence,
+    headers::text,
+    proxy::Proxy,
+    replies::{refusal, uncached},
+    site::is_navigation,
+    waiting::{self, PROGRESS_PATH},
+};
+
+#[derive(Clone)]
+pub struct Gateway(Arc<Parts>);
+
+struct Parts {
+    site: Site,
+    projects: Projects,
+    access: Access,
+    proxy: Proxy,
+    fence: Fence,
+}
+
+impl Gateway {
+    pub fn new(site: Site, secret_key: [u8; 32], projects: Projects) -> Self {
+        Self(Arc::new(Parts {
+            access: Access::new(site.clone(), secret_key),
+            proxy: Proxy::new(site.clone()),
+            fence: Fence::new(&site),
+            site,
+            projects,
+        }))
+    }
+
+    /// A link and a token that open one port of a project for a week.
+    pub fn preview(&self, project: &Id, port: u16) -> Preview {
+        self.0.access.grant(&Address { project: project.clone(), port })
+    }
+
+    /// Takes every subdomain of the domain, and leaves all other hosts to `api`.
+    pub fn in_front_of(self, api: Router) -> Router {
+        // Readies the routes once, and not at each request.
+        let api = api.with_state(());
+        Router::new().fallback_service(service_fn(move |request: Request| {
+            let (gateway, api) = (self.clone(), api.clone());
+            async move {
+                let host = text(request.headers(), "host").unwrap_or_default().to_ascii_lowercase();
+                match gateway.0.site.subdomain_in(&host).map(Address::parse) {
+                    Some(address) => Ok(gateway.answer(address, &host, request).await),
+                    None => api.oneshot(request).await,
+                }
+            }
+        }))
+    }
+
+    async fn answer(&self, address: Option<Address>, host: &str, request: Request) -> Response {
+        let as_page = is_navigation(request.headers());
+        let outcome = match address {
+            Some(address) => {
+                self.serve(&Target { address, origin: ["http://", host].concat() }, request).await
+            }
+            None => Err(Code::NotFound.because(
+                "A preview's host name begins with its port and its project's id. \
+                 `sablon preview` gives the link.",
+            )),
+        };
+        let mut response = outcome.unwrap_or_else(|error| refusal(error, as_page));
+        self.0.fence.put_around(response.headers_mut());
+        response
+    }
+
+    async fn serve(&self, target: &Target, request: Request) -> Result<Response> {
+        let Parts { access, projects, proxy, .. } = &*self.0;
+        if request.uri().path().strip_prefix(OUR_PATHS) == Some(LINK_PATH) {
+            return access.follow_link(target, &request).map(uncached);
+        }
+        let visitor = access.admit(target, &request)?;
+        let sandbox = projects.sandbox_of(&target.address.project).await?;
+
+        if let Some(path) = request.uri().path().strip_prefix(OUR_PATHS) {
+            return match path {
+                PROGRESS_PATH => Ok(waiting::progress(&sandbox, target.address.port).await),
+                _ => Err(Code::NotFound.because(format!("Paths in `{OUR_PATHS}` are Sablon's."))),
+            };
+        }
+        if request.method() == Method::CONNECT {
+            return Err(Code::MethodNotAllowed.because("A preview does not take CONNECT."));
+        }
+        // An open tab redials its hot-reload socket at once, which would undo turning off.
+        let is_socket = request.headers().contains_key(header::UPGRADE);
+        if visitor == Visitor::Browser && is_socket && waiting::is_turned_off(&sandbox.view()) {
+            return Err(Code::Conflict.because("The sandbox is off. Load the page to start it."));
+        }
+        proxy.forward(&sandbox, target, request).await
+    }
+}

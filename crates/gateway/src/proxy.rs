@@ -1,0 +1,113 @@
+//! Carries an admitted request to its app, and the answer back, as streams.
+
+use axum::{
+    body::{Body, HttpBody},
+    extract::Request,
+    response::Response,
+};
+use http::{HeaderValue, Method, StatusCode, Uri, Version, header};
+use hyper::{body::Incoming, upgrade::OnUpgrade};
+use hyper_util::rt::TokioIo;
+use sablon_protocol::{Code, Result};
+use sablon_sandboxes::Sandbox;
+
+use crate::{
+    Site, address::Target, from_app, headers::leave_hop, to_app, upstream::Pool, waiting::Patience,
+};
+
+pub(crate) struct Proxy {
+    site: Site,
+    pool: Pool,
+}
+
+impl Proxy {
+    pub(crate) fn new(site: Site) -> Self {
+        Self { site, pool: Pool::default() }
+    }
+
+    pub(crate) async fn forward(
+        &self,
+        sandbox: &Sandbox,
+        target: &Target,
+        mut request: Request,
+    ) -> Result<Response> {
+        let patience = Patience::of(&request);
+        let protocol = upgrade_asked(&request);
+        let client = protocol.is_some().then(|| hyper::upgrade::on(&mut request));
+        leave_hop(request.headers_mut(), protocol);
+        to_app::prepare(request.headers_mut(), &self.site, target);
+        *request.version_mut() = Version::HTTP_11;
+        *request.uri_mut() =
+            request.uri().path_and_query().cloned().map(Uri::from).unwrap_or_default();
+
+        let port = target.address.port;
+        let mut response = match self.send(sandbox, port, patience, request).await {
+            Ok(Ok(response)) => response,
+            Ok(Err(cause)) => {
+                return Err(Code::NothingListening.because(format!(
+                    "The program on port {port} gave no HTTP answer ({cause}). Its log may say why."
+                )));
+            }
+            Err(obstacle) => return patience.give_up(sandbox, port, obstacle),
+        };
+
+        let mut protocol = None;
+        if let Some(client) =
+            client.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS)
+        {
+            protocol = response.headers().get(header::UPGRADE).cloned();
+            tokio::spawn(splice(client, hyper::upgrade::on(&mut response)));
+        }
+        leave_hop(response.headers_mut(), protocol);
+        from_app::confine(response.headers_mut(), &self.site, target);
+        *response.version_mut() = Version::HTTP_11;
+        Ok(response.map(Body::new))
+    }
+
+    /// The outer error is about reaching the app, and the inner one about its answer.
+    ///
+    /// An app may close an idle connection just as we write to it, and we cannot tell whether it
+    /// acted. So only a request that can be sent twice takes that chance. For any other the idle
+    /// connection is closed, which frees an app that serves one at a time.
+    async fn send(
+        &self,
+        sandbox: &Sandbox,
+        port: u16,
+        patience: Patience,
+        request: Request,
+    ) -> Result<hyper::Result<Response<Incoming>>> {
+        let guest = patience.wait_for(sandbox.look()).await?;
+        if let Some(idle) = self.pool.take(&guest, port)
+            && let Some(copy) = copy_if_repeatable(&request)
+            && let Ok(response) = idle.send(copy).await
+        {
+            return Ok(Ok(response));
+        }
+        let tunnel = patience.wait_for_app(&guest, port).await?;
+        Ok(self.pool.adopt(&guest, port, tunnel).await?.send(request).await)
+    }
+}
+
+fn upgrade_asked(request: &Request) -> Option<HeaderValue> {
+    // Later requests inside HTTP/2 would reach the app unedited, with their tokens.
+    request.headers().get(header::UPGRADE).filter(|protocol| *protocol != "h2c").cloned()
+}
+
+fn copy_if_repeatable(request: &Request) -> Option<Request> {
+    let reads = matches!(*request.method(), Method::GET | Method::HEAD | Method::OPTIONS);
+    (reads && request.body().is_end_stream()).then(|| {
+        let mut copy = Request::default();
+        *copy.method_mut() = request.method().clone();
+        *copy.uri_mut() = request.uri().clone();
+        *copy.headers_mut() = request.headers().clone();
+        copy
+    })
+}
+
+async fn splice(client: OnUpgrade, app: OnUpgrade) {
+    if let Ok((client, app)) = tokio::try_join!(client, app) {
+        // However one side ends, the other learns of it by being closed.
+        let _ =
+            tokio::io::copy_bidirectional(&mut TokioIo::new(client), &mut TokioIo::new(app)).await;
+    }
+}

@@ -1,0 +1,34 @@
+//! The answers that the gateway gives in an app's place.
+
+use axum::{
+    Json,
+    response::{Html, IntoResponse, Response},
+};
+use http::{StatusCode, header};
+use sablon_protocol::{Code, Error, api::Problem};
+
+use crate::page;
+
+/// They stand at the app's own URLs, where they must not linger.
+pub(crate) fn uncached(reply: impl IntoResponse) -> Response {
+    ([(header::CACHE_CONTROL, "no-store")], reply).into_response()
+}
+
+pub(crate) fn refusal(error: Error, as_page: bool) -> Response {
+    let status = StatusCode::from_u16(error.code.http_status()).unwrap_or(StatusCode::BAD_GATEWAY);
+    if as_page {
+        let title = match error.code {
+            Code::Unauthorized | Code::Forbidden => "This preview is private",
+            Code::NotFound => "There is no preview here",
+            _ => "The app did not answer",
+        };
+        return uncached((status, Html(page(title, &error.message))));
+    }
+    let problem = Problem {
+        title: status.canonical_reason().unwrap_or_default().into(),
+        status: status.as_u16(),
+        code: error.code,
+        detail: error.message,
+    };
+    uncached((status, [(header::CONTENT_TYPE, "application/problem+json")], Json(problem)))
+}

@@ -1,0 +1,61 @@
+//! Preview tokens, `EXPIRY.SIGNATURE`. Nothing is stored: any server with the key can check one.
+
+use hmac::{Hmac, KeyInit, Mac};
+use jiff::Timestamp;
+use sha2::Sha256;
+
+use crate::address::Address;
+
+pub(crate) struct Tokens(Hmac<Sha256>);
+
+impl Tokens {
+    pub(crate) fn new(secret_key: [u8; 32]) -> Self {
+        let mac = Hmac::new_from_slice(&secret_key).expect("HMAC takes a key of any length");
+        // The key signs other things too.
+        Self(mac.chain_update("sablon preview\0"))
+    }
+
+    pub(crate) fn issue(&self, address: &Address, expiry: Timestamp) -> String {
+        let signature = self.mac(address, expiry).finalize().into_bytes();
+        format!("{}.{}", expiry.as_second(), hex::encode(signature))
+    }
+
+    /// When the token expires, if it opens this preview now.
+    pub(crate) fn check(&self, address: &Address, token: &str) -> Option<Timestamp> {
+        let (expiry, signature) = token.split_once('.')?;
+        let expiry = Timestamp::from_second(expiry.parse().ok()?).ok()?;
+        self.mac(address, expiry).verify_slice(&hex::decode(signature).ok()?).ok()?;
+        (Timestamp::now() < expiry).then_some(expiry)
+    }
+
+    fn mac(&self, address: &Address, expiry: Timestamp) -> Hmac<Sha256> {
+        (self.0.clone())
+            .chain_update(address.project.as_str())
+            .chain_update(address.port.to_be_bytes())
+            .chain_update(expiry.as_second().to_be_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::SignedDuration;
+
+    use super::*;
+
+    #[test]
+    fn a_token_opens_one_port_of_one_project_until_it_expires() {
+        let address = |subdomain| Address::parse(subdomain).unwrap();
+        let (tokens, shop) = (Tokens::new([1; 32]), address("80-k3v9x2m7q1ab"));
+        let (now, hour) = (Timestamp::now(), SignedDuration::from_hours(1));
+        let token = tokens.issue(&shop, now + hour);
+        assert!(tokens.check(&shop, &token).is_some());
+
+        assert_eq!(tokens.check(&address("81-k3v9x2m7q1ab"), &token), None);
+        assert_eq!(tokens.check(&address("80-k3v9x2m7q1ac"), &token), None);
+        assert_eq!(Tokens::new([2; 32]).check(&shop, &token), None);
+        let (expired, prolonged) = (tokens.issue(&shop, now - hour), format!("1{token}"));
+        for token in [&expired, &prolonged, &token[..token.len() - 2], &token[..11], ".", ""] {
+            assert_eq!(tokens.check(&shop, token), None, "{token}");
+        }
+    }
+}

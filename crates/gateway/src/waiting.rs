@@ -1,0 +1,118 @@
+//! What happens while a sandbox starts or nothing listens yet: a program is held, and a browser
+//! gets a page that turns into the app.
+
+use std::time::Duration;
+
+use axum::{
+    extract::Request,
+    response::{Html, Response},
+};
+use http::{Method, StatusCode};
+use sablon_protocol::{
+    Code, Error, Result,
+    api::{Operation, SandboxView, State},
+};
+use sablon_sandboxes::{Guest, Sandbox};
+use tokio::{
+    net::UnixStream,
+    time::{Instant, sleep, timeout},
+};
+
+use crate::{address::OUR_PATHS, page, replies::uncached, site::is_navigation};
+
+/// Under [`OUR_PATHS`].
+pub(crate) const PROGRESS_PATH: &str = "progress";
+/// Most starts are over by then, and so show no waiting page at all.
+const PAGE_HOLD: Duration = Duration::from_secs(1);
+const PROGRAM_HOLD: Duration = Duration::from_secs(15);
+const SHORTEST_RETRY: Duration = Duration::from_millis(5);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Patience {
+    /// Somebody is looking at a blank tab, which can safely be loaded again.
+    Page,
+    Program,
+}
+
+impl Patience {
+    pub(crate) fn of(request: &Request) -> Self {
+        let is_page = request.method() == Method::GET && is_navigation(request.headers());
+        if is_page { Self::Page } else { Self::Program }
+    }
+
+    /// A step that has a deadline of its own, which is too far off for a blank tab.
+    pub(crate) async fn wait_for<T>(self, step: impl Future<Output = Result<T>>) -> Result<T> {
+        match self {
+            Self::Page => (timeout(PAGE_HOLD, step).await)
+                .map_err(|_| Code::Unresponsive.because("The sandbox has not answered yet."))?,
+            Self::Program => step.await,
+        }
+    }
+
+    pub(crate) async fn wait_for_app(self, guest: &Guest, port: u16) -> Result<UnixStream> {
+        let hold = match self {
+            Self::Page => PAGE_HOLD,
+            Self::Program => PROGRAM_HOLD,
+        };
+        let began = Instant::now();
+        loop {
+            match self.wait_for(guest.tunnel(port)).await {
+                Err(error) if error.code == Code::NothingListening && began.elapsed() < hold => {
+                    // Never adds more than a small share to the wait, however long that is.
+                    sleep(SHORTEST_RETRY.max(began.elapsed() / 32)).await;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    pub(crate) fn give_up(self, sandbox: &Sandbox, port: u16, obstacle: Error) -> Result<Response> {
+        match self {
+            Self::Page => Ok(waiting_page(&sandbox.view(), port, Some(obstacle))),
+            Self::Program => Err(obstacle),
+        }
+    }
+}
+
+pub(crate) fn is_turned_off(view: &SandboxView) -> bool {
+    view.state == State::Off
+        || matches!(view.operation, Some(Operation::Stopping | Operation::Deleting))
+}
+
+/// What the waiting page polls: no content once the app listens, and until then the page as it
+/// should now read. It wakes nothing.
+pub(crate) async fn progress(sandbox: &Sandbox, port: u16) -> Response {
+    let view = sandbox.view();
+    if view.state != State::Running || is_turned_off(&view) {
+        return waiting_page(&view, port, None);
+    }
+    match Patience::Page.wait_for(async { sandbox.look().await?.tunnel(port).await }).await {
+        Ok(_) => uncached(StatusCode::NO_CONTENT),
+        Err(obstacle) => waiting_page(&view, port, Some(obstacle)),
+    }
+}
+
+fn waiting_page(view: &SandboxView, port: u16, obstacle: Option<Error>) -> Response {
+    const BY_ITSELF: &str = "This page turns into the app as soon as it is ready.";
+    const ON_RELOAD: &str = "Your files are kept. Load this page again to carry on.";
+    let obstacle = obstacle.filter(|obstacle| obstacle.code != Code::NothingListening);
+    let html = match (view.state, &view.failure, obstacle) {
+        (State::Starting, ..) => page("Starting the sandbox", BY_ITSELF),
+        (State::Waking, ..) => page("Waking the sandbox", BY_ITSELF),
+        (State::Failed, Some(failure), _) => page("The sandbox has failed", &failure.message),
+        (_, Some(failure), _) => page("The sandbox cannot run", &failure.message),
+        (State::Pausing | State::Paused, ..) => page("The sandbox is paused", ON_RELOAD),
+        (State::Running, _, Some(obstacle)) => page("Waiting for the sandbox", &obstacle.message),
+        (State::Running, ..) => page(
+            "Waiting for the app",
+            &format!(
+                "Nothing listens on port {port} yet. {BY_ITSELF} If that takes long, \
+                 `sablon logs` may say why."
+            ),
+        ),
+        _ => page("The sandbox is off", "Load this page again to start it."),
+    };
+    let script = include_str!("waiting.js");
+    let html = format!("{html}<script data-poll=\"{OUR_PATHS}{PROGRESS_PATH}\">{script}</script>");
+    uncached((StatusCode::SERVICE_UNAVAILABLE, Html(html)))
+}

@@ -1,0 +1,107 @@
+//! Extractors whose refusals are problems that name the cause.
+
+use axum::{
+    body::{Body, Bytes},
+    extract::{self, FromRequest, FromRequestParts, Request, WebSocketUpgrade},
+    http::{HeaderMap, StatusCode, header, request::Parts},
+};
+use futures::{Stream, TryStreamExt};
+use sablon_accounts::Caller;
+use sablon_projects::Project;
+use sablon_protocol::{Code, Error, OrInternal, Result};
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::{
+    Shared,
+    problem::{Answer, Problem},
+};
+
+pub(crate) const MAX_JSON_BYTES: usize = 2 << 20;
+
+fn invalid(why: impl Into<String>) -> Error {
+    Code::InvalidRequest.because(why)
+}
+
+/// A JSON body, whatever type it is labelled with. No body at all reads as `{}`.
+pub(crate) struct JsonBody<T>(pub(crate) T);
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Answer<Self> {
+        let body = Bytes::from_request(request, state).await.map_err(|refusal| {
+            match refusal.status() {
+                StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge
+                    .because("A JSON body is at most 2 MiB. Send anything larger as a file."),
+                _ => invalid(refusal.body_text()),
+            }
+        })?;
+        Ok(Self(parse_json(if body.is_empty() { b"{}" } else { &body })?))
+    }
+}
+
+pub(crate) fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let mut reader = serde_json::Deserializer::from_slice(json);
+    let bad = |why: String| invalid(format!("The JSON is not valid: {why:.400}"));
+    let value =
+        serde_path_to_error::deserialize(&mut reader).map_err(|why| bad(why.to_string()))?;
+    reader.end().map_err(|why| bad(why.to_string()))?;
+    Ok(value)
+}
+
+macro_rules! refusing_with_a_problem {
+    ($name:ident $(<$parameter:ident>)?, $theirs:ty, $holds:ty, $unwrap:expr) => {
+        pub(crate) struct $name$(<$parameter>)?(pub(crate) $holds);
+
+        impl<$($parameter: DeserializeOwned + Send,)? S: Send + Sync> FromRequestParts<S>
+            for $name$(<$parameter>)?
+        {
+            type Rejection = Problem;
+
+            async fn from_request_parts(parts: &mut Parts, state: &S) -> Answer<Self> {
+                match <$theirs>::from_request_parts(parts, state).await {
+                    Ok(theirs) => Ok(Self($unwrap(theirs))),
+                    Err(refusal) => Err(invalid(refusal.body_text()).into()),
+                }
+            }
+        }
+    };
+}
+
+refusing_with_a_problem!(Path<T>, extract::Path<T>, T, |it: extract::Path<T>| it.0);
+refusing_with_a_problem!(Query<T>, extract::Query<T>, T, |it: extract::Query<T>| it.0);
+refusing_with_a_problem!(Upgrade, WebSocketUpgrade, WebSocketUpgrade, |it: WebSocketUpgrade| {
+    it.max_message_size(MAX_JSON_BYTES)
+});
+
+/// The caller's project that `{project}` in the path names.
+pub(crate) struct Named(pub(crate) Project);
+
+impl FromRequestParts<Shared> for Named {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, core: &Shared) -> Answer<Self> {
+        #[derive(Deserialize)]
+        struct Names {
+            project: String,
+        }
+        let Path(Names { project }) = Path::from_request_parts(parts, core).await?;
+        let caller = parts.extensions.get::<Caller>().ok_or("no caller").or_internal("routing")?;
+        Ok(Self(core.projects.find(caller, &project).await?))
+    }
+}
+
+pub(crate) fn text_header<'a>(headers: &'a HeaderMap, name: &str) -> Result<Option<&'a str>> {
+    let text = headers.get(name).map(|value| value.to_str()).transpose();
+    text.map_err(|_| invalid(format!("The header {name} must be plain ASCII.")))
+}
+
+pub(crate) fn wants_events(headers: &HeaderMap) -> bool {
+    let accept = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok());
+    accept.is_some_and(|accept| accept.contains("text/event-stream"))
+}
+
+pub(crate) fn upload(body: Body) -> impl Stream<Item = Result<Bytes>> + Unpin {
+    body.into_data_stream().map_err(|cause| invalid(format!("The upload was cut off: {cause}.")))
+}

@@ -1,0 +1,43 @@
+//! Every route under `/api/v1`. The OpenAPI document comes from the handlers' annotations.
+
+mod commands;
+mod files;
+mod platform;
+mod power;
+mod projects;
+mod services;
+mod terminals;
+
+use std::convert::Infallible;
+
+use axum::response::{
+    IntoResponse, Response, Sse,
+    sse::{Event, KeepAlive},
+};
+use futures::{Stream, StreamExt};
+use serde::Serialize;
+
+type Routes = utoipa_axum::router::OpenApiRouter<crate::Shared>;
+
+pub(crate) fn all() -> Routes {
+    projects::routes()
+        .merge(power::routes())
+        .merge(commands::routes())
+        .merge(terminals::routes())
+        .merge(files::routes())
+        .merge(services::routes())
+        .merge(platform::routes())
+}
+
+fn event(name: &str, data: &impl Serialize) -> Event {
+    Event::default().event(name).data(serde_json::json!(data).to_string())
+}
+
+fn event_stream(events: impl Stream<Item = Event> + Send + 'static) -> Response {
+    Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()).into_response()
+}
+
+/// Stands for a body of raw bytes in the document.
+#[derive(utoipa::ToSchema)]
+#[schema(value_type = String, format = Binary)]
+struct Binary(#[expect(dead_code)] Vec<u8>);

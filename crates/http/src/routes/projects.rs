@@ -1,0 +1,120 @@
+//! Projects, their events and their previews.
+
+use axum::{
+    Extension, Json,
+    extract::State,
+    http::{HeaderMap, StatusCode},
+    response::Response,
+};
+use futures::StreamExt;
+use sablon_accounts::Caller;
+use sablon_protocol::{
+    Code,
+    api::{
+        NewPreview, NewProject, Page, Preview, Project, ProjectChanges, ProjectFilter, StateEvent,
+    },
+};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::{Routes, event, event_stream};
+use crate::{
+    Shared,
+    extract::{JsonBody, Named, Query, text_header},
+    problem::Answer,
+};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(create_project, list_projects))
+        .routes(routes!(get_project, change_project, remove_project))
+        .routes(routes!(follow_events))
+        .routes(routes!(create_preview))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Confirmation {
+    /// The project's exact name.
+    pub(super) confirm: Option<String>,
+}
+
+/// Make a project
+#[utoipa::path(post, path = "/projects", request_body = NewProject,
+    params(("Idempotency-Key" = Option<String>, Header)), responses((status = 201, body = Project)))]
+async fn create_project(
+    State(core): State<Shared>,
+    Extension(caller): Extension<Caller>,
+    headers: HeaderMap,
+    JsonBody(new): JsonBody<NewProject>,
+) -> Answer<(StatusCode, Json<Project>)> {
+    let key = text_header(&headers, "Idempotency-Key")?;
+    Ok((StatusCode::CREATED, Json(core.projects.create(&caller, new, key).await?)))
+}
+
+/// List projects, by name
+#[utoipa::path(get, path = "/projects", params(ProjectFilter),
+    responses((status = 200, body = Page<Project>)))]
+async fn list_projects(
+    State(core): State<Shared>,
+    Extension(caller): Extension<Caller>,
+    Query(filter): Query<ProjectFilter>,
+) -> Answer<Json<Page<Project>>> {
+    Ok(Json(core.projects.list(&caller, filter).await?))
+}
+
+/// Show a project
+#[utoipa::path(get, path = "/projects/{project}", responses((status = 200, body = Project)))]
+async fn get_project(Named(project): Named) -> Json<Project> {
+    Json(project.describe())
+}
+
+/// Change a project's settings
+#[utoipa::path(patch, path = "/projects/{project}", request_body = ProjectChanges,
+    responses((status = 200, body = Project)))]
+async fn change_project(
+    Named(project): Named,
+    JsonBody(changes): JsonBody<ProjectChanges>,
+) -> Answer<Json<Project>> {
+    project.change(changes).await?;
+    Ok(Json(project.describe()))
+}
+
+/// Remove a project, with every file
+#[utoipa::path(delete, path = "/projects/{project}", params(Confirmation),
+    responses((status = 204)))]
+async fn remove_project(
+    State(core): State<Shared>,
+    Named(project): Named,
+    Query(Confirmation { confirm }): Query<Confirmation>,
+) -> Answer<StatusCode> {
+    core.projects.remove(project, confirm.as_deref()).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Follow a project's changes of state
+///
+/// It begins with the present state, or resumes after `Last-Event-ID`.
+#[utoipa::path(get, path = "/projects/{project}/events",
+    params(("Last-Event-ID" = Option<u64>, Header)),
+    responses((status = 200, body = StateEvent, content_type = "text/event-stream")))]
+async fn follow_events(Named(project): Named, headers: HeaderMap) -> Answer<Response> {
+    let after = text_header(&headers, "Last-Event-ID")?.map(str::parse).transpose();
+    let after = after.map_err(|_| Code::InvalidRequest.because("Last-Event-ID is a number."))?;
+    // An error ends the stream, and the client resumes it.
+    Ok(event_stream(project.events(after).filter_map(async |change| {
+        change.ok().map(|change| event("state", &change).id(change.id.to_string()))
+    })))
+}
+
+/// Get a link and a token for a preview
+#[utoipa::path(post, path = "/projects/{project}/previews", request_body = NewPreview,
+    responses((status = 200, body = Preview)))]
+async fn create_preview(
+    State(core): State<Shared>,
+    Named(project): Named,
+    JsonBody(new): JsonBody<NewPreview>,
+) -> Answer<Json<Preview>> {
+    Ok(Json(core.gateway.preview(project.id(), project.preview_port(new.port).await?)))
+}

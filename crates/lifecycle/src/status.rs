@@ -1,0 +1,105 @@
+//! Where a sandbox stands, and how each transition moves it.
+
+use sablon_protocol::{
+    Error, Result,
+    api::{Action, Failure, Operation, SandboxView, State},
+};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Status {
+    pub state: State,
+    pub operation: Option<Operation>,
+    pub failure: Option<Failure>,
+}
+
+/// Work on the container. Each can be repeated after a crash.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Transition {
+    /// Makes a new container, in place of any that exists.
+    Start,
+    Wake,
+    Pause,
+    Stop,
+    Delete,
+    /// Removes a container that the status no longer accounts for, and leaves the status be.
+    Discard,
+}
+
+impl From<State> for Status {
+    fn from(state: State) -> Self {
+        Self { state, operation: None, failure: None }
+    }
+}
+
+impl Status {
+    pub fn failed(error: Error) -> Self {
+        Self { failure: Some(error.into()), ..State::Failed.into() }
+    }
+
+    /// The transition that this status records the intent of.
+    pub fn intent(&self) -> Option<Transition> {
+        match (self.operation, self.state) {
+            (Some(Operation::Stopping), _) => Some(Transition::Stop),
+            (Some(Operation::Deleting), _) => Some(Transition::Delete),
+            (_, State::Starting) => Some(Transition::Start),
+            (_, State::Waking) => Some(Transition::Wake),
+            (_, State::Pausing) => Some(Transition::Pause),
+            _ => None,
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.state == State::Running && self.operation.is_none()
+    }
+
+    pub fn has_processes(&self) -> bool {
+        matches!(self.state, State::Running | State::Pausing | State::Paused | State::Waking)
+    }
+
+    /// Whether it counts against the machine's capacity.
+    pub fn takes_a_place(&self) -> bool {
+        matches!(self.state, State::Starting | State::Waking | State::Running | State::Pausing)
+    }
+
+    pub fn view(&self) -> SandboxView {
+        use Action::{Delete, Pause, Restart, Start, Stop};
+        let actions = match self.state {
+            _ if self.intent().is_some() => vec![],
+            State::Running => vec![Pause, Restart, Stop, Delete],
+            State::Paused | State::Failed => vec![Start, Restart, Stop, Delete],
+            _ => vec![Start, Delete],
+        };
+        let Self { state, operation, failure } = self.clone();
+        SandboxView { state, operation, archived: false, actions, failure }
+    }
+
+    pub(crate) fn during(&self, transition: Transition) -> Self {
+        let with = |operation| Self { operation: Some(operation), ..self.clone() };
+        match transition {
+            Transition::Start => State::Starting.into(),
+            Transition::Wake => State::Waking.into(),
+            Transition::Pause => State::Pausing.into(),
+            Transition::Stop => with(Operation::Stopping),
+            Transition::Delete => with(Operation::Deleting),
+            Transition::Discard => self.clone(),
+        }
+    }
+
+    pub(crate) fn after(&self, transition: Transition, outcome: &Result<()>) -> Self {
+        match (transition, outcome) {
+            (Transition::Discard, _) => self.clone(),
+            (Transition::Start | Transition::Wake, Ok(())) => State::Running.into(),
+            (Transition::Pause, Ok(())) => State::Paused.into(),
+            (Transition::Stop | Transition::Delete, Ok(())) => State::Off.into(),
+            // The machine thaws what it could not freeze, so nothing is lost.
+            (Transition::Pause, Err(_)) => State::Running.into(),
+            (_, Err(error)) => Self::failed(error.clone()),
+        }
+    }
+
+    /// A paused sandbox that finds no place keeps its processes, and shows the same banner.
+    pub(crate) fn turned_away(&self, error: Error) -> Self {
+        let state = if self.state == State::Paused { State::Paused } else { State::Failed };
+        Self { state, ..Self::failed(error) }
+    }
+}

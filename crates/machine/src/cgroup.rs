@@ -1,0 +1,164 @@
+//! A container's cgroup, v1 or v2. The runtime makes it and sets its limits. Freezing, killing and
+//! watching are done here, since each is a write to a file where the runtime would be a process.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek},
+    os::fd::AsRawFd,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail};
+use rustix::{
+    event::{EventfdFlags, eventfd},
+    process::{Pid, Signal, kill_process},
+};
+use sablon_protocol::Id;
+use tokio::{
+    io::Interest,
+    time::{Instant, sleep},
+};
+
+use crate::{
+    Paths,
+    paths::{entries, if_present},
+    readiness,
+};
+
+pub(crate) const ROOT: &str = "/sys/fs/cgroup";
+const DEADLINE: Duration = Duration::from_secs(20);
+
+pub(crate) static IS_V2: LazyLock<bool> =
+    LazyLock::new(|| Path::new(ROOT).join("cgroup.controllers").exists());
+
+#[derive(Debug, Clone)]
+pub(crate) struct Cgroup {
+    /// From the root of each hierarchy.
+    pub(crate) path: String,
+}
+
+impl Cgroup {
+    /// Holds an instance's containers. It is outside our own cgroup, so they outlive our service.
+    pub(crate) fn parent(paths: &Paths) -> Self {
+        Self { path: format!("sablon-{}", paths.instance()) }
+    }
+
+    pub(crate) fn of(paths: &Paths, container: &Id) -> Self {
+        Self { path: format!("{}/{container}", Self::parent(paths).path) }
+    }
+
+    /// Its folder in every hierarchy that may have one.
+    pub(crate) fn folders(&self) -> io::Result<Vec<PathBuf>> {
+        let roots = if *IS_V2 { vec![ROOT.into()] } else { entries(Path::new(ROOT))? };
+        Ok(roots.iter().map(|root| root.join(&self.path)).collect())
+    }
+
+    pub(crate) fn processes(&self) -> Result<Vec<Pid>> {
+        let listed = if_present(fs::read_to_string(self.file("freezer", "cgroup.procs")))?;
+        let listed = listed.unwrap_or_default();
+        Ok(listed.lines().filter_map(|line| Pid::from_raw(line.parse().ok()?)).collect())
+    }
+
+    /// If some process will not freeze, all are thawed again.
+    pub(crate) async fn freeze(&self) -> Result<()> {
+        let frozen = until("frozen", || {
+            // On v1, asking again takes in processes that were born meanwhile.
+            self.set_frozen(true)?;
+            let (file, line) =
+                if *IS_V2 { ("cgroup.events", "frozen 1") } else { ("freezer.state", "FROZEN") };
+            Ok(fs::read_to_string(self.file("freezer", file))?.contains(line))
+        });
+        frozen.await.inspect_err(|_| _ = self.thaw())
+    }
+
+    pub(crate) fn thaw(&self) -> io::Result<()> {
+        self.set_frozen(false)
+    }
+
+    /// Kills every process, and removes the cgroup.
+    pub(crate) async fn remove(&self) -> Result<()> {
+        until("empty", || {
+            // The container's first process is among them, and takes the rest with it.
+            self.processes()?.into_iter().for_each(|pid| _ = kill_process(pid, Signal::KILL));
+            // On v1 a frozen process dies only once it is thawed.
+            if_present(self.thaw())?;
+            for folder in self.folders()? {
+                match if_present(fs::remove_dir(folder)) {
+                    Err(error) if error.kind() == io::ErrorKind::ResourceBusy => return Ok(false),
+                    removed => removed?,
+                };
+            }
+            Ok(true)
+        })
+        .await
+    }
+
+    /// Whether the kernel has killed one of its processes for memory.
+    pub(crate) fn has_killed_for_memory(&self) -> bool {
+        fs::read_to_string(self.memory_events()).is_ok_and(|events| counts_a_kill(&events))
+    }
+
+    /// Waits until [`Self::has_killed_for_memory`].
+    pub(crate) async fn kill_for_memory(&self) -> Result<()> {
+        let mut events = File::open(self.memory_events())?;
+        let (bell, interest) = if *IS_V2 {
+            (events.try_clone()?.into(), Interest::PRIORITY)
+        } else {
+            let bell = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
+            let subscription = format!("{} {}", bell.as_raw_fd(), events.as_raw_fd());
+            fs::write(self.file("memory", "cgroup.event_control"), subscription)?;
+            (bell, Interest::READABLE)
+        };
+        let bell = readiness::watch(bell, interest)?;
+        let mut looks = 1;
+        loop {
+            for look in 0..looks {
+                sleep(Duration::from_millis(look)).await;
+                let mut text = String::new();
+                events.rewind().and_then(|()| events.read_to_string(&mut text))?;
+                if counts_a_kill(&text) {
+                    return Ok(());
+                }
+            }
+            bell.ready(interest).await?.clear_ready();
+            // On v1 the bell rings before the kill is counted.
+            looks = if *IS_V2 { 1 } else { 40 };
+        }
+    }
+
+    fn memory_events(&self) -> PathBuf {
+        self.file("memory", if *IS_V2 { "memory.events" } else { "memory.oom_control" })
+    }
+
+    fn set_frozen(&self, frozen: bool) -> io::Result<()> {
+        let (file, value) = match (*IS_V2, frozen) {
+            (true, true) => ("cgroup.freeze", "1"),
+            (true, false) => ("cgroup.freeze", "0"),
+            (false, true) => ("freezer.state", "FROZEN"),
+            (false, false) => ("freezer.state", "THAWED"),
+        };
+        fs::write(self.file("freezer", file), value)
+    }
+
+    fn file(&self, v1_controller: &str, name: &str) -> PathBuf {
+        let hierarchy = if *IS_V2 { "" } else { v1_controller };
+        [ROOT, hierarchy, &self.path, name].iter().collect()
+    }
+}
+
+fn counts_a_kill(events: &str) -> bool {
+    events.lines().any(|line| line.strip_prefix("oom_kill ").is_some_and(|count| count != "0"))
+}
+
+async fn until(wanted: &str, mut is_so: impl FnMut() -> Result<bool>) -> Result<()> {
+    let began = Instant::now();
+    while !is_so().with_context(|| format!("cannot get a cgroup {wanted}"))? {
+        if began.elapsed() > DEADLINE {
+            bail!("a cgroup was not {wanted} after {DEADLINE:?}");
+        }
+        sleep((began.elapsed() / 4).min(Duration::from_millis(50))).await;
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Makes a container, and leaves nothing behind if that fails.
+
+use std::{fs, os::fd::AsFd, sync::Arc, thread};
+
+use anyhow::{Context, Result};
+use sablon_protocol::{Code, Id, machine::Shape};
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+
+use super::{Container, Record, namespaces::Namespaces, oci, remove_traces, rootfs, runtime};
+use crate::{cgroup::Cgroup, host::Host, paths, program::blocking, slots::Slot, volume::Volume};
+
+impl Container {
+    pub(crate) async fn launch(
+        host: &Arc<Host>,
+        shape: &Shape,
+        volume: &Arc<Volume>,
+        cancel: &CancellationToken,
+    ) -> Result<Self> {
+        let id = Id::random();
+        let slot = Slot::claim(&host.paths, &id)?;
+        let launched = run(host, &id, slot, shape, volume, cancel).await.and_then(|pid| {
+            let record = Record { pid, slot, volume_device: volume.device, identity: None };
+            Self::attach(&host.paths, id.clone(), record)
+        });
+        if launched.is_err() {
+            remove_traces(&host.paths, &id).await?;
+            slot.release(&host.paths, &id)?;
+        }
+        launched
+    }
+}
+
+/// Returns the guest's pid.
+async fn run(
+    host: &Arc<Host>,
+    id: &Id,
+    slot: Slot,
+    shape: &Shape,
+    volume: &Arc<Volume>,
+    cancel: &CancellationToken,
+) -> Result<i32> {
+    let missing = || Code::ImageUnavailable.because("The image has left the cache.");
+    let image = host.cache.image(&shape.image)?.ok_or_else(missing)?;
+    let namespaces = blocking(move || Namespaces::new(slot)).await?;
+    host.network.plug(slot.0, namespaces.network.as_fd()).await?;
+
+    let bundle = host.paths.bundle(id);
+    paths::make_dir(&bundle, 0o711)?;
+    let env = image.env.iter().chain(&host.platform.env);
+    let cgroup = Cgroup::of(&host.paths, id);
+    let config = oci::config(&bundle, slot, &namespaces, &cgroup, shape.limits, env);
+    fs::write(bundle.join("config.json"), config.to_string())?;
+    let listener = paths::listen(&host.paths.sockets().guest(id))?;
+
+    // The mounts are made in a namespace that this thread has to itself, and that the runtime
+    // copies. So the host never sees them, and no container pays for another's.
+    let (host, id, volume, cancel) = (host.clone(), id.clone(), volume.clone(), cancel.clone());
+    let (done, pid) = oneshot::channel();
+    thread::Builder::new().spawn(move || {
+        let layers = [host.platform.layer.as_path(), &image.rootfs];
+        let staged = rootfs::stage(&bundle, layers, &volume, slot, namespaces.user.as_fd());
+        let staged = staged.context("cannot mount the container's files");
+        _ = done.send(
+            staged.and_then(|()| runtime::run(&host.runtime, &bundle, &id, listener, &cancel)),
+        );
+        drop(namespaces);
+    })?;
+    pid.await?
+}

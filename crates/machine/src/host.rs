@@ -1,0 +1,35 @@
+//! All that containers are made from on this host.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::Result;
+use sablon_cache::Cache;
+use sablon_network::Network;
+
+use crate::{Config, Paths, container::Container, platform::Platform, volume::Volumes};
+
+pub(crate) struct Host {
+    pub(crate) paths: Paths,
+    pub(crate) cache: Cache,
+    pub(crate) network: Network,
+    pub(crate) platform: Platform,
+    pub(crate) volumes: Volumes,
+    pub(crate) runtime: PathBuf,
+}
+
+impl Host {
+    /// Comes with the containers that have survived the last process.
+    pub(crate) async fn open(config: Config) -> Result<(Arc<Self>, Vec<Container>)> {
+        let Config { paths, cache_dir, runtime, egress_allow: allow, .. } = config;
+        let survivors = Container::survivors(&paths).await?;
+        let (instance, run_dir) = (paths.instance().into(), paths.run_dir().into());
+        let network = Network::open(sablon_network::Config { instance, run_dir, allow }).await?;
+        let platform = Platform::install(&paths, &network.resolv_conf())?;
+        if survivors.is_empty() {
+            platform.remove_earlier(&paths)?;
+        }
+        let cache = Cache::open(&cache_dir)?;
+        let volumes = Volumes::open(&paths, cache.clone(), cache_dir.join("volumes"))?;
+        Ok((Arc::new(Self { paths, cache, network, platform, volumes, runtime }), survivors))
+    }
+}

@@ -1,0 +1,110 @@
+//! The machine's socket: one request on each connection, from the server alone.
+
+use std::{io, pin::pin, sync::Arc, time::Duration};
+
+use sablon_protocol::{
+    Code, Error,
+    machine::{LogRange, Request},
+    wire::{Connection, Writer},
+};
+use serde::Serialize;
+use tokio::{net::UnixListener, time::sleep};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Account, logs, program::blocking, sandboxes::Sandboxes};
+
+pub(crate) async fn serve(listener: &UnixListener, server: Account, sandboxes: &Arc<Sandboxes>) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) if stream.peer_cred().is_ok_and(|peer| peer.uid() == server.uid) => {
+                tokio::spawn(answer(sandboxes.clone(), Connection::new(stream)));
+            }
+            Ok(_) => tracing::warn!("refused a connection that was not the server's"),
+            Err(error) => {
+                tracing::error!("cannot accept a connection: {error}");
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}
+
+async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result<()> {
+    let Connection { mut reader, mut writer } = connection;
+    let (host, to) = (sandboxes.host.clone(), &mut writer);
+    match reader.message().await? {
+        Request::Catalog => reply(to, Ok(host.cache.catalog())).await,
+        Request::Watch => {
+            let mut events = sandboxes.events.lock().await;
+            reply(to, Ok(sandboxes.containers().await)).await?;
+            while let Some(event) = events.recv().await {
+                to.message(&event).await?;
+            }
+            Ok(())
+        }
+        Request::KeepReady(shape) => {
+            sandboxes.pool.keep_ready(Some(shape)).await;
+            reply(to, Ok(())).await
+        }
+        Request::Start(start) => {
+            // It is told to give up, never dropped, so that it clears up after itself.
+            let cancel = CancellationToken::new();
+            let mut starting = pin!(sandboxes.start(start, &cancel));
+            let started = tokio::select! {
+                biased;
+                started = &mut starting => started,
+                _ = reader.frame() => {
+                    cancel.cancel();
+                    starting.await
+                }
+            };
+            reply(to, started).await
+        }
+        Request::Freeze { sandbox } => reply(to, sandboxes.freeze(&sandbox).await).await,
+        Request::Thaw { sandbox } => reply(to, sandboxes.thaw(&sandbox).await).await,
+        Request::Retire { sandbox } => reply(to, sandboxes.retire(&sandbox).await).await,
+        Request::Stop { sandbox } => {
+            let stopped = sandboxes.stop(&sandbox).await;
+            sandboxes.tidy(&sandbox);
+            reply(to, stopped).await
+        }
+        Request::Erase { sandbox } => {
+            let erased = sandboxes.erase(&sandbox).await;
+            sandboxes.tidy(&sandbox);
+            reply(to, erased).await
+        }
+        Request::ReadLog { sandbox, service, offset } => {
+            let read = blocking(move || match host.volumes.exists(&sandbox)? {
+                true => logs::read(&*host.volumes.mount(&sandbox)?, &service, offset),
+                false => Ok((LogRange::default(), Vec::new())),
+            });
+            match read.await {
+                Ok((range, text)) => {
+                    reply(to, Ok(range)).await?;
+                    to.data(&text).await?;
+                    to.end_body().await
+                }
+                Err(error) => reply::<()>(to, Err(error)).await,
+            }
+        }
+        Request::HasImage { image } => {
+            reply(to, host.cache.image(&image).map(|image| image.is_some())).await
+        }
+        Request::ImportImage { image, env, layers } => {
+            to.message(&host.cache.import(&image, env, layers, &mut reader).await).await
+        }
+    }
+}
+
+/// An error that was written for users reaches them. Any other goes to the operator's log.
+async fn reply<T: Serialize>(to: &mut Writer, outcome: anyhow::Result<T>) -> io::Result<()> {
+    let outcome = outcome.map_err(|error| {
+        error.downcast::<Error>().unwrap_or_else(|cause| {
+            tracing::error!("{cause:#}");
+            Code::MachineUnavailable.because(
+                "The machine could not do this. The files are intact. Its operator will find the \
+                 cause in Sablon's log, or with `sablon doctor`.",
+            )
+        })
+    });
+    to.message(&outcome).await
+}

@@ -1,0 +1,58 @@
+//! Making the file that holds a volume.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek},
+    path::Path,
+    process::Command,
+};
+
+use anyhow::Result;
+use rustix::{
+    fs::{SeekFrom, seek},
+    io::Errno,
+};
+use sablon_protocol::Code;
+use tempfile::NamedTempFile;
+
+use crate::program;
+
+/// The version of a volume's layout, which its ext4 label carries.
+pub(super) const FORMAT: u32 = 1;
+
+/// Makes an ext4 file system that holds a copy of `tree`.
+pub(super) fn format(image: &NamedTempFile, tree: Option<&Path>, size_mb: u32) -> Result<()> {
+    image.as_file().set_len(u64::from(size_mb) << 20)?;
+    let mut mkfs = Command::new("mkfs.ext4");
+    // With few spare superblocks and no room set aside, an empty volume is under a megabyte.
+    mkfs.args(["-q", "-F", "-b4096", "-I256", "-m0", "-Osparse_super2,^resize_inode"])
+        .arg("-Elazy_itable_init=1,lazy_journal_init=1,root_owner=0:0")
+        .arg(format!("-Lsablon-{FORMAT}"))
+        .env("LC_ALL", "C");
+    if let Some(tree) = tree {
+        mkfs.arg("-d").arg(tree);
+    }
+    program::run(mkfs.arg(image.path())).map_err(|error| {
+        if !error.to_string().contains("Could not allocate") {
+            return error;
+        }
+        let small = format!("The starter does not fit on a disk of {size_mb} MB.");
+        Code::DiskFull.because(small).into()
+    })
+}
+
+/// Copies the parts that hold data, and leaves the holes as holes.
+pub(super) fn copy(mut from: &File, mut to: &File) -> io::Result<()> {
+    to.set_len(from.metadata()?.len())?;
+    let mut end = 0;
+    loop {
+        let start = match seek(from, SeekFrom::Data(end)) {
+            Err(Errno::NXIO) => return Ok(()),
+            start => start?,
+        };
+        end = seek(from, SeekFrom::Hole(start))?;
+        from.seek(io::SeekFrom::Start(start))?;
+        to.seek(io::SeekFrom::Start(start))?;
+        io::copy(&mut from.take(end - start), &mut to)?;
+    }
+}

@@ -1,0 +1,147 @@
+//! A sandbox's volume: one sparse ext4 image, which is its hard disk limit too.
+//!
+//! A volume is never in the host's mount table. It stays mounted while a [`Volume`] or a container
+//! holds it, and the kernel unmounts it and frees its loop device after the last, even if we crash.
+
+mod image;
+mod loop_device;
+mod mounted;
+
+use std::{
+    collections::HashMap,
+    fs::{self, File, TryLockError},
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    sync::{Arc, Weak},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
+use sablon_cache::Cache;
+use sablon_protocol::{Code, Id, Slug, machine::Limits};
+use tempfile::TempPath;
+
+use self::loop_device::LoopDevice;
+pub(crate) use self::{
+    loop_device::CONTROL as LOOP_CONTROL,
+    mounted::{FOLDERS, LOGS, Volume},
+};
+use crate::{Paths, paths};
+
+const DRAFT_PREFIX: &str = "draft-";
+const UNMOUNT_DEADLINE: Duration = Duration::from_secs(60);
+
+/// Every method blocks.
+pub(crate) struct Volumes {
+    dir: PathBuf,
+    cache: Cache,
+    templates: PathBuf,
+    /// By the inode of the image, which a rename keeps and a new volume never shares.
+    mounted: Mutex<HashMap<u64, Weak<Volume>>>,
+}
+
+/// A new volume that is no sandbox's yet. Dropping it removes it.
+pub(crate) struct Draft(TempPath);
+
+impl Volumes {
+    pub(crate) fn open(paths: &Paths, cache: Cache, templates: PathBuf) -> Result<Self> {
+        paths::make_dir(&paths.volumes(), 0o700)?;
+        paths::make_dir(&templates, 0o700)?;
+        remove_drafts(paths)?;
+        Ok(Self { dir: paths.volumes(), cache, templates, mounted: Mutex::default() })
+    }
+
+    pub(crate) fn exists(&self, sandbox: &Id) -> Result<bool> {
+        Ok(self.image_of(sandbox).try_exists()?)
+    }
+
+    pub(crate) fn draft(&self, starter: Option<&Slug>, size_mb: u32) -> Result<Draft> {
+        let missing = || Code::ImageUnavailable.because("The starter has left the cache.");
+        let tree = starter.map(|name| self.cache.starter(name).ok_or_else(missing)).transpose()?;
+        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.dir)?;
+        if size_mb == Limits::default().disk_mb {
+            image::copy(&self.template(tree.as_deref(), size_mb)?, draft.as_file())?;
+        } else {
+            image::format(&draft, tree.as_deref(), size_mb)?;
+        }
+        draft.as_file().sync_all()?;
+        Ok(Draft(draft.into_temp_path()))
+    }
+
+    /// Makes a draft the sandbox's volume. One that it has already is never replaced.
+    pub(crate) fn assign(&self, draft: Draft, sandbox: &Id) -> Result<()> {
+        draft.0.persist_noclobber(self.image_of(sandbox))?;
+        Ok(File::open(&self.dir)?.sync_all()?)
+    }
+
+    pub(crate) fn erase(&self, sandbox: &Id) -> Result<()> {
+        paths::remove_if_present(&self.image_of(sandbox))?;
+        Ok(File::open(&self.dir)?.sync_all()?)
+    }
+
+    pub(crate) fn mount(&self, sandbox: &Id) -> Result<Arc<Volume>> {
+        self.mount_image(&self.image_of(sandbox))
+    }
+
+    pub(crate) fn mount_draft(&self, draft: &Draft) -> Result<Arc<Volume>> {
+        self.mount_image(&draft.0)
+    }
+
+    /// Takes hold of a volume that a surviving container has mounted.
+    pub(crate) fn adopt(&self, sandbox: &Id, device: u32) -> Result<Arc<Volume>> {
+        let inode = fs::metadata(self.image_of(sandbox))?.ino();
+        self.remember(inode, &LoopDevice::holding(device, inode)?)
+    }
+
+    fn mount_image(&self, path: &Path) -> Result<Arc<Volume>> {
+        let image = File::options().read(true).write(true).open(path).context("no volume")?;
+        let (inode, began) = (image.metadata()?.ino(), Instant::now());
+        loop {
+            if let Some(volume) = self.mounted.lock().get(&inode).and_then(Weak::upgrade) {
+                return Ok(volume);
+            }
+            // A loop device keeps its file open, and so this lock, until it is freed. Two devices
+            // on one image would corrupt it.
+            match image.try_lock() {
+                Ok(()) => return self.remember(inode, &LoopDevice::attach(&image)?),
+                Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(2)),
+                Err(TryLockError::Error(error)) => return Err(error.into()),
+            }
+            ensure!(began.elapsed() < UNMOUNT_DEADLINE, "{} is in use", path.display());
+        }
+    }
+
+    fn remember(&self, inode: u64, device: &LoopDevice) -> Result<Arc<Volume>> {
+        let volume = Arc::new(Volume::mount(device)?);
+        let mut mounted = self.mounted.lock();
+        mounted.retain(|_, volume| volume.strong_count() > 0);
+        mounted.insert(inode, Arc::downgrade(&volume));
+        Ok(volume)
+    }
+
+    /// A volume of the usual size is a copy of one that was formatted once.
+    fn template(&self, tree: Option<&Path>, size_mb: u32) -> Result<File> {
+        let name = tree.and_then(Path::file_name).unwrap_or("empty".as_ref()).display();
+        let path = self.templates.join(format!("{name}-{size_mb}-v{}.img", image::FORMAT));
+        if !path.exists() {
+            let template = tempfile::NamedTempFile::new_in(&self.templates)?;
+            image::format(&template, tree, size_mb)?;
+            template.as_file().sync_all()?;
+            template.persist(&path)?;
+        }
+        Ok(File::open(path)?)
+    }
+
+    fn image_of(&self, sandbox: &Id) -> PathBuf {
+        self.dir.join(format!("{sandbox}.img"))
+    }
+}
+
+pub(crate) fn remove_drafts(paths: &Paths) -> Result<()> {
+    let is_draft = |name: &std::ffi::OsStr| name.to_string_lossy().starts_with(DRAFT_PREFIX);
+    let images = paths::entries(&paths.volumes())?;
+    let mut drafts = images.iter().filter(|image| image.file_name().is_some_and(is_draft));
+    drafts.try_for_each(|draft| paths::remove_if_present(draft))
+}

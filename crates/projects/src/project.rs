@@ -1,0 +1,114 @@
+//! One project, which a caller has been found to have the right to.
+
+use futures::{Stream, TryStreamExt};
+use sablon_protocol::{
+    Code, Id, Result,
+    api::{self, ProjectChanges, StateEvent},
+};
+use sablon_sandboxes::{Sandbox, check_env};
+use sablon_store::{ProjectRecord, SandboxRecord};
+
+use crate::checks;
+
+/// The service that serves a project's preview, unless another is asked for.
+pub(crate) const DEV_SERVICE: &str = "dev";
+
+pub struct Project {
+    pub(crate) record: ProjectRecord,
+    pub sandbox: Sandbox,
+}
+
+impl Project {
+    pub fn id(&self) -> &Id {
+        &self.record.id
+    }
+
+    pub fn describe(&self) -> api::Project {
+        self.describe_with(&self.sandbox.record())
+    }
+
+    /// The project with its sandbox as a request left it, whatever has happened since.
+    pub fn describe_with(&self, sandbox: &SandboxRecord) -> api::Project {
+        describe(&self.record, sandbox)
+    }
+
+    pub async fn change(&self, changes: ProjectChanges) -> Result<()> {
+        let setup = changes.setup.map(checks::setup).transpose()?;
+        self.sandbox
+            .change(move |spec| {
+                spec.setup = setup.unwrap_or(spec.setup.take());
+                for (name, value) in changes.env {
+                    match value {
+                        Some(value) => spec.env.insert(name, value),
+                        None => spec.env.remove(&name),
+                    };
+                }
+                check_env(&spec.env)
+            })
+            .await
+    }
+
+    /// What cannot be undone is confirmed with the project's name.
+    pub fn require_confirmation(&self, confirm: Option<&str>) -> Result<()> {
+        let name = &self.record.name;
+        (confirm == Some(name)).then_some(()).ok_or_else(|| {
+            Code::ConfirmationRequired.because(format!(
+                "This deletes every file of {name:?} and cannot be undone. \
+                 To go ahead, confirm with the project's exact name."
+            ))
+        })
+    }
+
+    /// Its changes of state, from after that event, or else from the present state.
+    pub fn events(&self, after: Option<u64>) -> impl Stream<Item = Result<StateEvent>> + use<> {
+        let project = self.record.id.clone();
+        self.sandbox.revisions(after).map_ok(move |revision| StateEvent {
+            id: revision.number,
+            project: project.clone(),
+            at: revision.at,
+            sandbox: revision.status.view(),
+        })
+    }
+
+    /// The port that was asked for, or else the one that a person would mean.
+    pub async fn preview_port(&self, asked: Option<u16>) -> Result<u16> {
+        if let Some(port) = asked {
+            return checks::within("port", port, 1..=u16::MAX);
+        }
+        let record = self.sandbox.record();
+        let services = || record.spec.services.iter().map(|service| &service.run);
+        let dev = services().find(|service| service.name.as_str() == DEV_SERVICE);
+        let mut ports: Vec<u16> = match dev.and_then(|dev| dev.port) {
+            Some(port) => vec![port],
+            None => services().filter_map(|service| service.port).collect(),
+        };
+        if ports.is_empty() {
+            ports = self.sandbox.ports().await?.iter().map(|open| open.port).collect();
+        }
+        match ports[..] {
+            [port] => Ok(port),
+            [] => Err(Code::InvalidRequest.because(
+                "No service declares a port, and nothing is listening. Name the port to preview.",
+            )),
+            _ => Err(Code::InvalidRequest.because(format!("Name the port to preview: {ports:?}."))),
+        }
+    }
+}
+
+pub(crate) fn describe(project: &ProjectRecord, sandbox: &SandboxRecord) -> api::Project {
+    let spec = &sandbox.spec;
+    api::Project {
+        id: project.id.clone(),
+        name: project.name.clone(),
+        kind: project.kind,
+        starter: project.starter.clone(),
+        labels: project.labels.clone(),
+        limits: spec.limits,
+        image: spec.image.as_ref().map(|image| image.source.clone()),
+        env: spec.env.keys().cloned().collect(),
+        setup: spec.setup.clone(),
+        pause_after: spec.pause_after.map(|after| humantime::format_duration(after).to_string()),
+        created_at: project.created_at,
+        sandbox: sandbox.latest.status.view(),
+    }
+}

@@ -1,0 +1,48 @@
+//! The unprivileged account that the server runs as.
+
+use std::{env, fs, path::PathBuf, process::Command};
+
+use anyhow::{Context, Result, bail};
+use nix::unistd::{self, User};
+use rustix::{
+    mount::{MountPropagationFlags, mount_bind_recursive, mount_change},
+    thread::set_no_new_privs,
+};
+use sablon_machine::{Account, Paths};
+
+const NAME: &str = "sablon";
+
+pub(super) fn find_or_make() -> Result<Account> {
+    if User::from_name(NAME)?.is_none() {
+        let made = Command::new("useradd")
+            .args(["--system", "--user-group", "--no-create-home", "--home-dir=/nonexistent"])
+            .args(["--shell=/usr/sbin/nologin", NAME])
+            .output()
+            .context("cannot run useradd")?;
+        // Another instance may have made it meanwhile.
+        if User::from_name(NAME)?.is_none() {
+            bail!("cannot make the account {NAME}: {}", String::from_utf8_lossy(&made.stderr));
+        }
+    }
+    let user = User::from_name(NAME)?.context("the account is gone")?;
+    Ok(Account { uid: user.uid.as_raw(), gid: user.gid.as_raw() })
+}
+
+/// Gives up root for good, and returns where the data folder is then found. The process must not
+/// have started a thread yet.
+pub(super) fn assume(account: Account, paths: &Paths) -> Result<PathBuf> {
+    // The data folder may be below one that only root can enter, so it gets a second path, which
+    // this process alone sees.
+    let data_dir = paths.run_dir().with_file_name("data");
+    fs::create_dir_all(&data_dir)?;
+    nix::sched::unshare(nix::sched::CloneFlags::CLONE_NEWNS)?;
+    mount_change("/", MountPropagationFlags::DOWNSTREAM | MountPropagationFlags::REC)?;
+    mount_bind_recursive(paths.data_dir(), &data_dir)?;
+    env::set_current_dir("/")?;
+
+    unistd::setgroups(&[])?;
+    unistd::setgid(account.gid.into())?;
+    unistd::setuid(account.uid.into())?;
+    set_no_new_privs(true)?;
+    Ok(data_dir)
+}

@@ -1,0 +1,123 @@
+//! `sablon serve`: prepares the host, then keeps the machine and the server running.
+//!
+//! When either dies, both are started again. So there is one way to recover, which every start
+//! goes through, and sandboxes notice none of it.
+
+use std::{
+    fs::File,
+    io::Write,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use sablon_protocol::api::LocalAccess;
+use tokio::{
+    net::TcpSocket,
+    signal::unix::{SignalKind, signal},
+    time::sleep,
+};
+
+use super::{
+    account,
+    child::{Child, Orders},
+    data_dir, doctor,
+};
+use crate::settings::{self, Settings};
+
+/// Long enough for the children of a killed `serve` to have followed it.
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+const RETRY_DELAY: Duration = Duration::from_secs(1);
+
+pub(super) fn run(mut settings: Settings) -> Result<()> {
+    doctor::require_all(&settings)?;
+    let dir = settings.data_dir.clone();
+    data_dir::prepare(&dir, account::find_or_make()?)?;
+    let lock = data_dir::lock(&dir, LOCK_PATIENCE)?
+        .with_context(|| format!("Sablon is already serving from {}", dir.display()))?;
+    let listener = crate::on_one_thread(listen(settings.listen))?;
+    settings.listen = listener.local_addr()?;
+    sablon_machine::prepare(&settings.cache_dir)?;
+
+    let admin_token = settings.admin_token.take();
+    let admin_token = admin_token.map_or_else(|| data_dir::secret(&dir, "admin-token"), Ok)?;
+    let made_key = || settings::secret_key(&data_dir::secret(&dir, "secret-key")?);
+    let secret_key = settings.secret_key.take().map_or_else(made_key, Ok)?;
+    let orders = Orders { settings, admin_token, secret_key };
+    crate::on_one_thread(supervise(&orders, &lock, &listener))
+}
+
+/// Bound here, so that it may be a low port, and so that callers wait while the server restarts.
+async fn listen(address: SocketAddr) -> Result<TcpListener> {
+    let bind = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(4096)?.into_std()
+    };
+    // The server of a killed `serve` may hold the port for a moment longer.
+    for _ in 0..50 {
+        match bind() {
+            Ok(listener) => return Ok(listener),
+            Err(_) => sleep(Duration::from_millis(10)).await,
+        }
+    }
+    bind().with_context(|| format!("cannot listen on {address}; SABLON_LISTEN chooses another"))
+}
+
+async fn supervise(orders: &Orders, lock: &File, listener: &TcpListener) -> Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut is_told_to_stop = std::pin::pin!(async {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    });
+    let start = async || {
+        let machine = Child::start("machine", orders, lock).await?;
+        anyhow::Ok((machine, Child::start("server", orders, listener).await?))
+    };
+
+    let (mut machine, mut server) = start().await?;
+    announce(orders, server.greeting.trim())?;
+    loop {
+        let died = tokio::select! {
+            biased;
+            () = &mut is_told_to_stop => None,
+            status = machine.process.wait() => Some(("machine", status?)),
+            status = server.process.wait() => Some(("server", status?)),
+        };
+        server.end().await;
+        machine.end().await;
+        let Some((role, status)) = died else { break };
+        tracing::error!("the {role} process ended ({status}); starting again");
+        (machine, server) = loop {
+            match start().await {
+                Ok(children) => break children,
+                Err(error) => tracing::error!("{error:#}; trying again"),
+            }
+            tokio::select! {
+                () = &mut is_told_to_stop => return Ok(()),
+                () = sleep(RETRY_DELAY) => {}
+            }
+        };
+    }
+    tracing::info!("stopped; sandboxes are left as they are, and `sablon purge` ends them");
+    Ok(())
+}
+
+fn announce(orders: &Orders, sign_in_link: &str) -> Result<()> {
+    let mut address = orders.settings.listen;
+    if address.ip().is_unspecified() {
+        let is_v4 = address.is_ipv4();
+        address.set_ip(if is_v4 { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    let access =
+        LocalAccess { url: format!("http://{address}"), token: orders.admin_token.clone() };
+    data_dir::grant(&orders.settings.data_dir, &access)?;
+    _ = writeln!(
+        std::io::stdout(),
+        "Sablon is serving on {}\n\n  Sign in:  {sign_in_link}\n  \
+         Or try:   sablon new shop --starter vite-react && sablon preview shop\n",
+        access.url
+    );
+    Ok(())
+}

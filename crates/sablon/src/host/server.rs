@@ -1,0 +1,71 @@
+//! The server's process: it gives up root, and wires the core to its doors.
+
+use std::{fs, path::Path, sync::Arc};
+
+use anyhow::{Context, Result, bail};
+use axum::serve::ListenerExt;
+use sablon_accounts::Accounts;
+use sablon_gateway::{Gateway, Site};
+use sablon_http::Core;
+use sablon_machine::Paths;
+use sablon_projects::Projects;
+use sablon_sandboxes::{Config, Sandboxes};
+use sablon_store::Store;
+use tokio::net::TcpListener;
+
+use super::{account, child::Parent, data_dir};
+
+/// Most sandboxes use far less than their limit.
+const MEMORY_PER_PLACE: u64 = 512 << 20;
+
+pub(super) fn run() -> Result<()> {
+    let parent = Parent::greet(c"sablon-server")?;
+    let paths = Paths::of(&parent.orders.settings.data_dir)?;
+    let data_dir = account::assume(account::find_or_make()?, &paths)?;
+    parent.follow()?;
+    sablon_client::choose_crypto();
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(serve(&parent, &paths, &data_dir));
+    // With no unwinding of tasks, which would cancel the commands that they wait for.
+    std::mem::forget(runtime);
+    outcome
+}
+
+async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
+    let (orders, settings) = (&parent.orders, &parent.orders.settings);
+    let store = open_store(data_dir).await?;
+    let scratch_dir = data_dir::scratch(data_dir);
+    _ = fs::remove_dir_all(&scratch_dir);
+    fs::create_dir(&scratch_dir)?;
+    let config = Config {
+        sockets: paths.sockets(),
+        scratch_dir,
+        start_timeout: settings.start_timeout,
+        max_running: settings.max_running.map_or_else(places_for_this_memory, usize::from),
+    };
+    let (sandboxes, machine_lost) = Sandboxes::open(store.clone(), config).await?;
+    let accounts = Accounts::open(store.clone(), &orders.admin_token).await?;
+    let projects = Projects::new(store, sandboxes.clone());
+    let site = Site::new(&settings.domain, settings.listen.port())?;
+    let gateway = Gateway::new(site.clone(), orders.secret_key, projects.clone());
+    let core = Arc::new(Core { accounts, projects, sandboxes, gateway: gateway.clone(), site });
+
+    let listener = TcpListener::from_std(parent.held.try_clone()?.into())?;
+    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+    let admin = core.accounts.by_token(&orders.admin_token)?;
+    parent.tell_ready(&sablon_http::sign_in_link(&core, &admin).await?.link)?;
+    tokio::select! {
+        served = axum::serve(listener, gateway.in_front_of(sablon_http::router(core))) => Ok(served?),
+        cause = machine_lost => bail!("the machine process has gone: {cause}"),
+    }
+}
+
+pub(super) async fn open_store(data_dir: &Path) -> Result<Store> {
+    let store = Store::open(&data_dir::database(data_dir)).await;
+    store.context("cannot open server/sablon.db in the data folder")
+}
+
+fn places_for_this_memory() -> usize {
+    let memory = rustix::system::sysinfo();
+    (memory.totalram * u64::from(memory.mem_unit) / MEMORY_PER_PLACE).max(1) as usize
+}

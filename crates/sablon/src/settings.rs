@@ -1,0 +1,192 @@
+//! The server's settings. Each is a flag, an environment variable and a key in a TOML file, in
+//! that order of strength.
+
+use std::{
+    collections::BTreeMap, fmt::Display, fs, net::SocketAddr, num::NonZeroUsize, path::PathBuf,
+    str::FromStr, time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::{Arg, ArgMatches};
+use ipnet::IpNet;
+use sablon_gateway::Site;
+use serde::{Deserialize, Serialize};
+
+pub(crate) const DEFAULT_DATA_DIR: &str = "/var/lib/sablon";
+const DEFAULT_FILE: &str = "/etc/sablon.toml";
+
+/// The key, its default if it has one, and its help.
+const KEYS: &[(&str, Option<&str>, &str)] = &[
+    ("data_dir", Some(DEFAULT_DATA_DIR), "The folder for all state"),
+    ("cache_dir", Some("/var/cache/sablon"), "The folder for images and starters"),
+    ("listen", Some("127.0.0.1:7420"), "The address to serve on"),
+    ("domain", Some("sablon.localhost"), "The Studio's host; previews are its subdomains"),
+    ("admin_token", None, "The API's token [default: made at first start]"),
+    ("secret_key", None, "64 hex digits that sign links [default: made at first start]"),
+    ("start_timeout", Some("60s"), "How long a container may take to be ready"),
+    ("max_running", None, "Places for running sandboxes [default: one per 512 MB of memory]"),
+    ("egress_allow", None, "Private ranges that sandboxes may reach, separated by commas"),
+    ("runtime", Some("runc"), "The OCI runtime's program"),
+];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub(crate) data_dir: PathBuf,
+    pub(crate) cache_dir: PathBuf,
+    pub(crate) listen: SocketAddr,
+    pub(crate) domain: String,
+    pub(crate) admin_token: Option<String>,
+    pub(crate) secret_key: Option<[u8; 32]>,
+    pub(crate) start_timeout: Duration,
+    pub(crate) max_running: Option<NonZeroUsize>,
+    pub(crate) egress_allow: Vec<IpNet>,
+    pub(crate) runtime: PathBuf,
+}
+
+/// The settings as they were written, by key.
+pub(crate) struct Given(BTreeMap<String, String>);
+
+impl Given {
+    pub(crate) fn read(mut self) -> Result<Settings> {
+        let named = self.0.remove("config").map(PathBuf::from);
+        if let Some(file) = named.or(Some(DEFAULT_FILE.into()).filter(|it: &PathBuf| it.exists())) {
+            self.fill_from(&file).with_context(|| format!("cannot use {}", file.display()))?;
+        }
+        let path = |text: &str| std::path::absolute(text);
+        Ok(Settings {
+            data_dir: self.required("data_dir", path)?,
+            cache_dir: self.required("cache_dir", path)?,
+            listen: self.required("listen", |it| it.parse().context("write it as IP:PORT"))?,
+            domain: self.required("domain", |it| Site::new(it, 1).map(|_| it.to_owned()))?,
+            admin_token: self.optional("admin_token", token)?,
+            secret_key: self.optional("secret_key", secret_key)?,
+            start_timeout: self.required("start_timeout", duration)?,
+            max_running: self
+                .optional("max_running", |it| it.parse().context("write 1 or more"))?,
+            egress_allow: self.optional("egress_allow", ranges)?.unwrap_or_default(),
+            // A bare name is looked up on the PATH.
+            runtime: self.required("runtime", |it| match it.contains('/') {
+                true => path(it),
+                false => Ok(it.into()),
+            })?,
+        })
+    }
+
+    fn fill_from(&mut self, file: &std::path::Path) -> Result<()> {
+        for (key, value) in fs::read_to_string(file)?.parse::<toml::Table>()? {
+            let keys = || KEYS.iter().map(|(key, ..)| *key);
+            if !keys().any(|known| known == key) {
+                bail!(
+                    "`{key}` is not a setting; there are {}",
+                    keys().collect::<Vec<_>>().join(", ")
+                );
+            }
+            let text =
+                as_text(&value).with_context(|| format!("`{key}` must be text or a number"))?;
+            self.0.entry(key).or_insert(text);
+        }
+        Ok(())
+    }
+
+    fn optional<T, E: Display>(
+        &self,
+        key: &str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<T>> {
+        let default = KEYS.iter().find(|(known, ..)| *known == key).and_then(|(_, it, _)| *it);
+        let given = self.0.get(key).map(|text| text.trim()).filter(|text| !text.is_empty());
+        let parse = |text| {
+            let shown = if is_secret(key) { String::new() } else { format!(" {text:?}") };
+            let names = format!("`{key}` ({}, --{})", variable(key), flag(key));
+            parse(text).map_err(|why| anyhow!("the setting {names} has a bad value{shown}: {why}"))
+        };
+        given.or(default).map(parse).transpose()
+    }
+
+    fn required<T, E: Display>(
+        &self,
+        key: &str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<T> {
+        self.optional(key, parse)?.with_context(|| format!("`{key}` has no default"))
+    }
+}
+
+fn variable(key: &str) -> String {
+    format!("SABLON_{}", key.to_uppercase())
+}
+
+fn flag(key: &str) -> String {
+    key.replace('_', "-")
+}
+
+fn is_secret(key: &str) -> bool {
+    key.ends_with("_token") || key.ends_with("_key")
+}
+
+fn as_text(value: &toml::Value) -> Option<String> {
+    match value {
+        toml::Value::String(text) => Some(text.clone()),
+        toml::Value::Integer(number) => Some(number.to_string()),
+        toml::Value::Array(items) => {
+            Some(items.iter().map(as_text).collect::<Option<Vec<_>>>()?.join(","))
+        }
+        _ => None,
+    }
+}
+
+fn token(text: &str) -> Result<String> {
+    ensure!(text.bytes().all(|byte| byte.is_ascii_graphic()), "use ASCII with no spaces");
+    Ok(text.into())
+}
+
+pub(crate) fn secret_key(text: &str) -> Result<[u8; 32]> {
+    hex::FromHex::from_hex(text).context("write 64 hex digits")
+}
+
+fn duration(text: &str) -> Result<Duration> {
+    let sensible = Duration::from_millis(1)..=Duration::from_hours(24 * 366 * 100);
+    let duration = humantime::parse_duration(text).ok().filter(|it| sensible.contains(it));
+    duration.context("write a duration above zero, such as 500ms, 15m or 6h")
+}
+
+fn ranges(text: &str) -> Result<Vec<IpNet>> {
+    let range = |text: &str| {
+        let range = IpNet::from_str(text).or(std::net::IpAddr::from_str(text).map(IpNet::from));
+        range.with_context(|| format!("{text:?} is not an address or a range such as 10.1.0.0/16"))
+    };
+    text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(range).collect()
+}
+
+impl clap::Args for Given {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        let file = ("config", None, "A TOML file of settings [default: /etc/sablon.toml, if any]");
+        command.args(KEYS.iter().chain([&file]).map(|&(key, default, help)| {
+            let default = default.map(|it| format!(" [default: {it}]")).unwrap_or_default();
+            Arg::new(key)
+                .long(flag(key))
+                .env(variable(key))
+                .hide_env_values(true)
+                .value_name("VALUE")
+                .help(format!("{help}{default}"))
+                .help_heading("Settings")
+        }))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Given {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let keys = KEYS.iter().map(|(key, ..)| *key).chain(["config"]);
+        let given =
+            keys.filter_map(|key| Some((key.into(), matches.get_one::<String>(key)?.clone())));
+        Ok(Self(given.collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|newer| self.0.extend(newer.0))
+    }
+}

@@ -1,0 +1,58 @@
+//! Keeps the guest's variables and services in step with the spec.
+
+use std::sync::Arc;
+
+use sablon_lifecycle::{Request, Spec};
+use sablon_protocol::{Result, guest};
+use sablon_store::SandboxRecord;
+
+use crate::{
+    Guest, Sandbox,
+    guest::{PATIENCE, Silence},
+};
+
+/// What a guest was last told.
+pub(crate) struct Configuration {
+    guest: Guest,
+    from: Arc<SandboxRecord>,
+}
+
+impl Sandbox {
+    /// Changes the spec. A sandbox that runs follows at once, and any other when it next does.
+    pub async fn change(
+        &self,
+        edit: impl FnOnce(&mut Spec) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.edit_spec(edit).await?;
+        if self.record().latest.status.is_ready() {
+            self.ask_guest::<u32>(Request::Look, guest::Request::Hello).await?;
+        }
+        Ok(())
+    }
+
+    /// Tells the guest what the spec now says, unless it knows.
+    pub(crate) async fn configure(&self, guest: &Guest) -> Result<(), Silence> {
+        let mut applied = self.applied.lock().await;
+        let record = self.record();
+        let is_current = |it: &Configuration| it.guest == *guest && it.from.spec == record.spec;
+        if applied.as_ref().is_some_and(is_current) {
+            return Ok(());
+        }
+        *applied = None;
+        let enabled = record.spec.services.iter().filter(|service| service.enabled);
+        let services = enabled.map(|service| service.run.clone()).collect();
+        let request = guest::Request::Configure { env: record.spec.env.clone(), services };
+        match guest.call(&request, PATIENCE).await?.0 {
+            Ok(()) => *applied = Some(Configuration { guest: guest.clone(), from: record }),
+            // Commands must still run, since they are how the cause gets fixed.
+            Err(error) => tracing::warn!(sandbox = %self.id, "cannot configure: {error:?}"),
+        }
+        Ok(())
+    }
+
+    /// For the owner, which never waits for a guest.
+    pub(crate) fn configure_soon(&self, guest: Guest) {
+        let sandbox = self.clone();
+        tokio::spawn(async move { sandbox.configure(&guest).await });
+    }
+}

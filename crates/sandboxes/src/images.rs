@@ -1,0 +1,81 @@
+//! The platform's current image. Changing it touches no container: each takes it when it is made.
+
+use std::path::PathBuf;
+
+use parking_lot::RwLock;
+use sablon_protocol::{
+    Code, ImageId, Result,
+    api::Image,
+    machine::{Limits, Request, Shape},
+};
+use sablon_store::Store;
+use tokio::{io::AsyncRead, sync::Mutex};
+
+use crate::machine::Machine;
+
+const DEFAULT: &str = "default";
+const LAYOUT: &str = "layout";
+
+pub struct Images {
+    store: Store,
+    machine: Machine,
+    scratch_dir: PathBuf,
+    default: Image,
+    current: RwLock<Image>,
+    choosing: Mutex<()>,
+}
+
+impl Images {
+    pub(crate) async fn open(
+        store: Store,
+        machine: Machine,
+        default: ImageId,
+        scratch_dir: PathBuf,
+    ) -> Result<Self> {
+        let default = Image { id: default, source: DEFAULT.into() };
+        let current = store.chosen_image().await?.unwrap_or(default.clone()).into();
+        let this = Self { store, machine, scratch_dir, default, current, choosing: Mutex::new(()) };
+        this.keep_ready().await?;
+        Ok(this)
+    }
+
+    pub fn current(&self) -> Image {
+        self.current.read().clone()
+    }
+
+    pub async fn pull(&self, reference: &str) -> Result<Image> {
+        let id = sablon_images::pull(reference, &self.machine.sockets.machine()).await?;
+        Ok(Image { id, source: reference.into() })
+    }
+
+    /// Takes a tar of an OCI layout.
+    pub async fn load(&self, layout: impl AsyncRead + Send + Unpin + 'static) -> Result<Image> {
+        let machine = self.machine.sockets.machine();
+        let id = sablon_images::load_layout(layout, &self.scratch_dir, &machine).await?;
+        Ok(Image { id, source: LAYOUT.into() })
+    }
+
+    /// Makes an image the current one, or with `None` the default.
+    pub async fn choose(&self, image: Option<Image>) -> Result<Image> {
+        let _one_at_a_time = self.choosing.lock().await;
+        self.store.choose_image(image.as_ref()).await?;
+        *self.current.write() = image.unwrap_or(self.default.clone());
+        self.keep_ready().await?;
+        Ok(self.current())
+    }
+
+    /// For an image that has gone from the cache.
+    pub(crate) async fn fetch_again(&self, image: &Image) -> Result<ImageId> {
+        let advice = match image.source.as_str() {
+            DEFAULT => "Restart Sablon to build it again.",
+            LAYOUT => "Give it again with `sablon image set`.",
+            reference => return Ok(self.pull(reference).await?.id),
+        };
+        Err(Code::ImageUnavailable.because(format!("The image has left the cache. {advice}")))
+    }
+
+    async fn keep_ready(&self) -> Result<()> {
+        let shape = Shape { image: self.current().id, limits: Limits::default() };
+        self.machine.ask(Request::KeepReady(shape)).await
+    }
+}

@@ -1,0 +1,149 @@
+//! Finds each sandbox's owner, and brings the machine's events to it.
+
+use std::{collections::HashMap, io, sync::Arc};
+
+use sablon_lifecycle::{Request, Spec, Transition};
+use sablon_protocol::{
+    Code, Id, Result,
+    api::State,
+    machine::{self, Catalog, Container, Event, Files, Starter},
+    wire::Reader,
+};
+use sablon_store::{Revision, SandboxRecord, Store};
+use tokio::sync::RwLock;
+
+use crate::{
+    Config, Context, Images, Sandbox,
+    machine::Machine,
+    owner::{Message, Owner},
+    places::Places,
+};
+
+/// The name under which a lone machine holds its sandboxes.
+const MACHINE: &str = "local";
+
+#[derive(Clone)]
+pub struct Sandboxes {
+    context: Arc<Context>,
+    starters: Arc<[Starter]>,
+    /// A sandbox at rest gets its owner only when something asks for it.
+    owned: Arc<RwLock<HashMap<Id, Sandbox>>>,
+}
+
+impl Sandboxes {
+    /// Reconciles the records with the machine. The future that comes back relays the machine's
+    /// events, and ends when the machine does.
+    pub async fn open(
+        store: Store,
+        config: Config,
+    ) -> Result<(Self, impl Future<Output = io::Error>)> {
+        let machine = Machine { sockets: config.sockets };
+        let catalog: Catalog = machine.ask(machine::Request::Catalog).await?;
+        let images =
+            Images::open(store.clone(), machine.clone(), catalog.default_image, config.scratch_dir);
+        let context = Arc::new(Context {
+            images: images.await?,
+            places: Places::new(config.max_running),
+            start_timeout: config.start_timeout,
+            store,
+            machine,
+        });
+        let this = Self { context, starters: catalog.starters.into(), owned: Arc::default() };
+
+        let (containers, events) = this.context.machine.open(machine::Request::Watch).await?;
+        this.reconcile(containers).await?;
+        let relay = this.clone();
+        Ok((this, async move {
+            let _keeps_the_line_open = events.writer;
+            relay.relay(events.reader).await
+        }))
+    }
+
+    /// Records that the machine's containers were stopped on purpose while no server ran.
+    pub async fn record_purge(store: &Store) -> Result<()> {
+        for mut record in store.active_sandboxes(MACHINE).await? {
+            // A delete that was under way is still to be finished.
+            if record.latest.status.intent() != Some(Transition::Delete) {
+                record.latest = record.latest.followed_by(State::Off.into());
+                store.save_sandbox(&record).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn images(&self) -> &Images {
+        &self.context.images
+    }
+
+    pub fn starters(&self) -> &[Starter] {
+        &self.starters
+    }
+
+    /// The record of a sandbox that has never run, to be stored with whatever it belongs to.
+    pub fn draft(&self, owner: Id, spec: Spec, files: Files) -> SandboxRecord {
+        let (id, machine) = (Id::random(), MACHINE.into());
+        SandboxRecord { id, owner, machine, generation: 0, latest: Revision::first(), files, spec }
+    }
+
+    pub async fn get(&self, id: &Id) -> Result<Sandbox> {
+        if let Some(sandbox) = self.owned.read().await.get(id) {
+            return Ok(sandbox.clone());
+        }
+        // Held across the read, so that there is never a second owner, nor one of a removed row.
+        let mut owned = self.owned.write().await;
+        if !owned.contains_key(id) {
+            let record = self.context.store.sandbox(id).await?;
+            let record = record.ok_or(Code::NotFound.because("There is no such sandbox."))?;
+            owned.insert(id.clone(), Owner::spawn(self.context.clone(), record, None));
+        }
+        Ok(owned[id].clone())
+    }
+
+    /// Deletes a sandbox's container and files, and then its record.
+    pub async fn remove(&self, id: &Id) -> Result<()> {
+        let (this, sandbox) = (self.clone(), self.get(id).await?);
+        // A task of its own: a caller who leaves must not strand a record whose owner has ended.
+        let removal = tokio::spawn(async move {
+            sandbox.request(Request::Remove).await?;
+            let mut owned = this.owned.write().await;
+            owned.remove(&sandbox.id);
+            this.context.store.remove_sandbox(&sandbox.id).await
+        });
+        removal.await.map_err(sablon_protocol::Error::internal)?
+    }
+
+    async fn reconcile(&self, containers: Vec<Container>) -> Result<()> {
+        let mut containers: HashMap<Id, Container> =
+            containers.into_iter().map(|it| (it.sandbox.clone(), it)).collect();
+        let mut owned = self.owned.write().await;
+        for mut record in self.context.store.active_sandboxes(MACHINE).await? {
+            let container = containers.remove(&record.id);
+            // A start may have been cut off before its generation was written.
+            let generation = container.as_ref().map_or(0, |container| container.generation);
+            record.generation = record.generation.max(generation);
+            owned.insert(record.id.clone(), Owner::spawn(self.context.clone(), record, container));
+        }
+        for (id, stray) in containers {
+            match self.context.store.sandbox(&id).await? {
+                Some(record) => {
+                    owned.insert(id, Owner::spawn(self.context.clone(), record, Some(stray)));
+                }
+                // Its files stay: the database may be the thing that is wrong.
+                None => self.context.machine.ask(machine::Request::Stop { sandbox: id }).await?,
+            }
+        }
+        Ok(())
+    }
+
+    async fn relay(self, mut events: Reader) -> io::Error {
+        loop {
+            let event: Event = match events.message().await {
+                Ok(event) => event,
+                Err(lost) => return lost,
+            };
+            if let Some(sandbox) = self.owned.read().await.get(&event.container.sandbox) {
+                _ = sandbox.tell_owner(Message::Container(event));
+            }
+        }
+    }
+}

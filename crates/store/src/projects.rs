@@ -1,0 +1,173 @@
+//! Projects, each read together with its sandbox.
+
+use jiff::Timestamp;
+use sablon_protocol::{
+    Code, Id, OrInternal, Result, Slug,
+    api::{Labels, ProjectKind, State},
+};
+use sqlx::{Row, SqliteConnection, query, sqlite::SqliteRow};
+
+use crate::{
+    SandboxRecord, Store,
+    columns::{Columns, json},
+};
+
+#[derive(Debug, Clone)]
+pub struct ProjectRecord {
+    pub id: Id,
+    pub name: String,
+    pub kind: ProjectKind,
+    pub starter: Option<Slug>,
+    pub labels: Labels,
+    pub created_at: Timestamp,
+    pub idempotency: Option<Idempotency>,
+    pub sandbox: SandboxRecord,
+}
+
+/// What lets a repeated request find the project that it made the first time.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Idempotency {
+    pub key: String,
+    pub request_hash: String,
+}
+
+#[derive(Debug)]
+pub struct ProjectQuery<'a> {
+    pub state: Option<State>,
+    pub label: Option<&'a str>,
+    pub label_value: Option<&'a str>,
+    /// Projects come in order of name, from after this one.
+    pub after_name: &'a str,
+    pub limit: u32,
+}
+
+macro_rules! select_projects {
+    ($rest:literal) => {
+        concat!(
+            "SELECT s.*, p.id AS project_id, p.name, p.kind, p.starter, p.labels, p.created_at,
+                    p.idempotency_key, p.request_hash
+             FROM projects p JOIN sandboxes s ON s.id = p.sandbox_id ",
+            $rest
+        )
+    };
+}
+
+impl ProjectRecord {
+    fn from_row(row: SqliteRow) -> sqlx::Result<Self> {
+        let key: Option<String> = row.try_get("idempotency_key")?;
+        let idempotency = key.zip(row.try_get("request_hash")?);
+        Ok(Self {
+            id: row.word("project_id")?,
+            name: row.try_get("name")?,
+            kind: row.word("kind")?,
+            starter: row.word("starter")?,
+            labels: row.json("labels")?,
+            created_at: row.time("created_at")?,
+            idempotency: idempotency.map(|(key, request_hash)| Idempotency { key, request_hash }),
+            sandbox: SandboxRecord::from_row(&row)?,
+        })
+    }
+
+    async fn insert(&self, connection: &mut SqliteConnection) -> sqlx::Result<()> {
+        self.sandbox.write(connection).await?;
+        query(
+            "INSERT INTO projects (id, owner_id, sandbox_id, name, name_key, kind, starter, labels,
+                                   created_at, idempotency_key, request_hash)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+        )
+        .bind(self.id.as_str())
+        .bind(self.sandbox.owner.as_str())
+        .bind(self.sandbox.id.as_str())
+        .bind(&self.name)
+        .bind(self.name.to_lowercase())
+        .bind(self.kind.to_string())
+        .bind(self.starter.as_ref().map(Slug::as_str))
+        .bind(json(&self.labels))
+        .bind(self.created_at.as_millisecond())
+        .bind(self.idempotency.as_ref().map(|it| &it.key))
+        .bind(self.idempotency.as_ref().map(|it| &it.request_hash))
+        .execute(&mut *connection)
+        .await?;
+        for (name, value) in &self.labels {
+            query("INSERT INTO project_labels (project_id, name, value) VALUES ($1, $2, $3)")
+                .bind(self.id.as_str())
+                .bind(name)
+                .bind(value)
+                .execute(&mut *connection)
+                .await?;
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    pub async fn add_project(&self, project: &ProjectRecord) -> Result<()> {
+        let add = async {
+            let mut transaction = self.writer.begin().await?;
+            project.insert(&mut transaction).await?;
+            transaction.commit().await
+        };
+        match add.await {
+            Err(sqlx::Error::Database(error)) if error.is_unique_violation() => {
+                let taken = format!("There is already a project named {:?}.", project.name);
+                Err(Code::AlreadyExists.because(taken))
+            }
+            added => added.or_internal("adding a project"),
+        }
+    }
+
+    pub async fn project(&self, id: &Id) -> Result<Option<ProjectRecord>> {
+        self.one_project(select_projects!("WHERE p.id = $1"), &[id.as_str()]).await
+    }
+
+    /// An id wins over a name that looks like one.
+    pub async fn project_called(
+        &self,
+        owner: &Id,
+        id_or_name: &str,
+    ) -> Result<Option<ProjectRecord>> {
+        let sql = select_projects!(
+            "WHERE (p.owner_id = $1 AND p.id = $2) OR (p.owner_id = $1 AND p.name_key = $2)
+             ORDER BY p.id = $2 DESC LIMIT 1"
+        );
+        self.one_project(sql, &[owner.as_str(), &id_or_name.to_lowercase()]).await
+    }
+
+    pub async fn project_made_with(&self, owner: &Id, key: &str) -> Result<Option<ProjectRecord>> {
+        let sql = select_projects!("WHERE p.owner_id = $1 AND p.idempotency_key = $2");
+        self.one_project(sql, &[owner.as_str(), key]).await
+    }
+
+    pub async fn projects(
+        &self,
+        owner: &Id,
+        which: ProjectQuery<'_>,
+    ) -> Result<Vec<ProjectRecord>> {
+        query(select_projects!(
+            "WHERE p.owner_id = $1 AND p.name_key > $2 AND ($3 IS NULL OR s.state = $3)
+               AND ($4 IS NULL OR EXISTS (
+                   SELECT 1 FROM project_labels l
+                   WHERE l.project_id = p.id AND l.name = $4 AND ($5 IS NULL OR l.value = $5)))
+             ORDER BY p.name_key LIMIT $6"
+        ))
+        .bind(owner.as_str())
+        .bind(which.after_name.to_lowercase())
+        .bind(which.state.map(|state| state.to_string()))
+        .bind(which.label)
+        .bind(which.label_value)
+        .bind(i64::from(which.limit))
+        .try_map(ProjectRecord::from_row)
+        .fetch_all(&self.readers)
+        .await
+        .or_internal("listing projects")
+    }
+
+    async fn one_project(&self, sql: &'static str, with: &[&str]) -> Result<Option<ProjectRecord>> {
+        with.iter()
+            .fold(query(sql), |query, value| query.bind(*value))
+            .try_map(ProjectRecord::from_row)
+            .fetch_optional(&self.readers)
+            .await
+            .or_internal("reading a project")
+    }
+}
