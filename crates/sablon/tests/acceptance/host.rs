@@ -1,1 +1,0 @@
-//! Acceptance tests: host.

@@ -1,0 +1,7 @@
+//! Sablon fits in with what the host already has, changes little, and undoes it on purge.
+
+mod doctor;
+mod firewalls;
+mod limits;
+mod purge;
+mod uplink;

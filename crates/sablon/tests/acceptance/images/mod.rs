@@ -1,0 +1,8 @@
+//! The default image, the starters, and images that an operator or a project brings.
+
+mod changing;
+mod default;
+mod oci;
+mod refusals;
+mod registry;
+mod starters;

@@ -1,0 +1,7 @@
+//! What a sandbox can reach, and what can reach it.
+
+mod dns;
+mod installs;
+mod reach;
+pub(crate) mod stand_ins;
+pub(crate) mod world;
