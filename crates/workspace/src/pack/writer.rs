@@ -1,0 +1,168 @@
+//! Lays pieces end to end as a zip, without ever going back.
+
+use std::io::{self, BufWriter, Write};
+
+use crc32fast::Hasher;
+use flate2::{Compression, bufread::DeflateDecoder, write::DeflateEncoder};
+use sablon_protocol::{Error, Result};
+
+use super::{Piece, deflate::END_OF_STREAM};
+use crate::{
+    errors::{too_large, unwritable},
+    format::{Entry, end_records, seal, zeros},
+};
+
+/// Only names made to be long and incompressible come near this.
+const MAX_DIRECTORY_MEMORY: usize = 96 << 20;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Written {
+    pub entries: u64,
+    /// Of regular files, before compression.
+    pub bytes: u64,
+}
+
+pub(super) struct Writer<W: Write> {
+    out: BufWriter<Checksummed<W>>,
+    /// Kept compressed until the end: for a million files it would be over 100 MB.
+    directory: BufWriter<DeflateEncoder<Vec<u8>>>,
+    large_file: Option<Begun>,
+    written: Written,
+    record: Vec<u8>,
+}
+
+/// An entry whose header is written.
+struct Begun {
+    entry: Entry,
+    offset: u64,
+    crc: Hasher,
+}
+
+impl<W: Write> Writer<W> {
+    pub(super) fn new(out: W) -> Self {
+        let out = Checksummed { out, crc: Hasher::new(), len: 0 };
+        Self {
+            out: BufWriter::with_capacity(256 << 10, out),
+            directory: BufWriter::new(DeflateEncoder::new(Vec::new(), Compression::fast())),
+            large_file: None,
+            written: Written::default(),
+            record: Vec::new(),
+        }
+    }
+
+    pub(super) fn written(&self) -> Written {
+        self.written
+    }
+
+    pub(super) fn write(&mut self, piece: Piece) -> Result<()> {
+        match (piece, self.large_file.take()) {
+            (Piece::Whole(entries), None) => self.write_whole(&entries),
+            (Piece::Begin(entry), None) => self.begin(&entry).map(|offset| {
+                self.large_file = Some(Begun { entry, offset, crc: Hasher::new() });
+            }),
+            (Piece::Chunk { packed, crc, size }, Some(mut file)) => {
+                file.crc.combine(&crc);
+                let appended = self.append(&mut file, &packed, size);
+                self.large_file = Some(file);
+                appended
+            }
+            (Piece::Hole { runs }, Some(mut file)) => {
+                let appended = (0..runs).try_for_each(|_| {
+                    zeros::add_run(&mut file.crc);
+                    self.append(&mut file, &zeros::RUN, zeros::RUN_SIZE)
+                });
+                self.large_file = Some(file);
+                appended
+            }
+            (Piece::End, Some(mut file)) => {
+                self.append(&mut file, END_OF_STREAM, 0).and_then(|()| {
+                    file.entry.sums.crc = file.crc.finalize();
+                    self.end(&file.entry, file.offset)
+                })
+            }
+            _ => return Err(Error::internal("the pieces of an archive came out of order")),
+        }
+        .map_err(unwritable)?;
+        if self.directory.get_ref().get_ref().len() > MAX_DIRECTORY_MEMORY {
+            return Err(too_large("there are too many, with too long names. Remove some"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Result<()> {
+        self.write_directory().map_err(unwritable)
+    }
+
+    fn offset(&self) -> u64 {
+        self.out.get_ref().len + self.out.buffer().len() as u64
+    }
+
+    fn write_whole(&mut self, entries: &[(Entry, Vec<u8>)]) -> io::Result<()> {
+        for (entry, content) in entries {
+            let offset = self.begin(entry)?;
+            self.out.write_all(content)?;
+            self.end(entry, offset)?;
+            if entry.attributes.kind().is_file() {
+                self.written.bytes += entry.sums.size;
+            }
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, entry: &Entry) -> io::Result<u64> {
+        let offset = self.offset();
+        self.record.clear();
+        entry.put_local_header(&mut self.record, offset);
+        self.out.write_all(&self.record)?;
+        Ok(offset)
+    }
+
+    fn append(&mut self, file: &mut Begun, packed: &[u8], size: u64) -> io::Result<()> {
+        if size > 0 {
+            file.entry.cuts.offer(file.entry.sums);
+        }
+        file.entry.sums.packed += packed.len() as u64;
+        file.entry.sums.size += size;
+        self.written.bytes += size;
+        self.out.write_all(packed)
+    }
+
+    fn end(&mut self, entry: &Entry, offset: u64) -> io::Result<()> {
+        self.written.entries += 1;
+        self.record.clear();
+        entry.put_descriptor(&mut self.record);
+        self.out.write_all(&self.record)?;
+        self.record.clear();
+        entry.put_central_record(&mut self.record, offset);
+        self.directory.write_all(&self.record)
+    }
+
+    fn write_directory(mut self) -> io::Result<()> {
+        let start = self.offset();
+        let directory = self.directory.into_inner()?.finish()?;
+        let len = io::copy(&mut DeflateDecoder::new(&directory[..]), &mut self.out)?;
+        self.out.write_all(&end_records(self.written.entries, start, start + len))?;
+        let Checksummed { mut out, crc, .. } = self.out.into_inner()?;
+        out.write_all(seal::of(crc.finalize()).as_bytes())?;
+        out.flush()
+    }
+}
+
+struct Checksummed<W> {
+    out: W,
+    crc: Hasher,
+    len: u64,
+}
+
+impl<W: Write> Write for Checksummed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let len = self.out.write(bytes)?;
+        self.crc.update(&bytes[..len]);
+        self.len += len as u64;
+        Ok(len)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
