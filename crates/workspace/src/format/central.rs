@@ -2,7 +2,11 @@
 
 use bytes::BufMut;
 
-use super::{Entry, Framing, SEE_ZIP64, VERSION_ZIP64, ZIP64_FIELD, cuts, put_field, seal, time};
+use super::{
+    Entry, Framing, SEE_ZIP64, Sums, VERSION_ZIP64, ZIP64_FIELD, cuts, put_field, seal, time,
+};
+
+pub(crate) const CENTRAL_SIGNATURE: &[u8] = b"PK\x01\x02";
 
 const MADE_ON_UNIX: u16 = 3 << 8 | VERSION_ZIP64;
 const DOS_FOLDER: u32 = 0x10;
@@ -10,26 +14,27 @@ const DOS_FOLDER: u32 = 0x10;
 impl Entry {
     pub(crate) fn put_central_record(&self, out: &mut Vec<u8>, offset: u64) {
         let mut extra = Vec::new();
-        let large = [self.sums.size, self.sums.packed, offset].into_iter();
-        let large: Vec<u8> =
-            large.filter(|&it| it >= SEE_ZIP64).flat_map(u64::to_le_bytes).collect();
-        if !large.is_empty() {
-            put_field(&mut extra, ZIP64_FIELD, &large);
+        let values = [self.sums.size, self.sums.packed, offset];
+        // All three or none: Info-ZIP can misread a field that holds only some.
+        let large = values.iter().any(|&value| value >= SEE_ZIP64);
+        if large {
+            put_field(&mut extra, ZIP64_FIELD, values.map(u64::to_le_bytes).as_flattened());
         }
+        let [size, packed, offset] = if large { [SEE_ZIP64; 3] } else { values };
         let modified = time::to_unix_field(self.attributes.modified.tv_sec);
         put_field(&mut extra, time::UNIX_FIELD, &modified);
         if let Some(cuts) = self.cuts.encode() {
             put_field(&mut extra, cuts::FIELD, &cuts);
         }
-        let zip64 = !large.is_empty() || self.framing == Framing::StreamedWide;
+        let zip64 = large || self.framing == Framing::StreamedWide;
         let dos_attributes = if self.attributes.kind().is_dir() { DOS_FOLDER } else { 0 };
 
-        out.put_slice(b"PK\x01\x02");
+        out.put_slice(CENTRAL_SIGNATURE);
         out.put_u16_le(MADE_ON_UNIX);
-        self.put_shared(out, zip64, self.sums, &extra);
+        self.put_shared(out, zip64, Sums { size, packed, ..self.sums }, &extra);
         out.put_bytes(0, 6); // No comment, the first disk, not known to be text.
         out.put_u32_le(self.attributes.mode << 16 | dos_attributes);
-        out.put_u32_le(offset.min(SEE_ZIP64) as u32);
+        out.put_u32_le(offset as u32);
         out.put_slice(&self.name);
         out.put_slice(&extra);
     }

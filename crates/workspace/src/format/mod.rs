@@ -16,7 +16,7 @@ use bytes::BufMut;
 use rustix::fs::FileType;
 
 pub(crate) use attributes::{Attributes, is_kept_xattr};
-pub(crate) use central::end_records;
+pub(crate) use central::{CENTRAL_SIGNATURE, end_records};
 use cuts::Cuts;
 pub(crate) use local::{DESCRIPTOR_SIGNATURE, LOCAL_SIGNATURE, LocalHeader};
 
@@ -92,8 +92,8 @@ impl Entry {
         out.put_u16_le(self.method);
         out.put_u32_le(time::to_dos(self.attributes.modified.tv_sec));
         out.put_u32_le(sums.crc);
-        out.put_u32_le(sums.packed.min(SEE_ZIP64) as u32);
-        out.put_u32_le(sums.size.min(SEE_ZIP64) as u32);
+        out.put_u32_le(sums.packed as u32);
+        out.put_u32_le(sums.size as u32);
         out.put_u16_le(self.name.len() as u16);
         out.put_u16_le(extra.len() as u16);
     }

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use crc32fast::Hasher;
 use flate2::{Compression, bufread::DeflateDecoder, write::DeflateEncoder};
-use sablon_protocol::{Error, Result};
+use sablon_protocol::Result;
 
 use super::{Piece, deflate::END_OF_STREAM};
 use crate::{
@@ -55,34 +55,8 @@ impl<W: Write> Writer<W> {
     }
 
     pub(super) fn write(&mut self, piece: Piece) -> Result<()> {
-        match (piece, self.large_file.take()) {
-            (Piece::Whole(entries), None) => self.write_whole(&entries),
-            (Piece::Begin(entry), None) => self.begin(&entry).map(|offset| {
-                self.large_file = Some(Begun { entry, offset, crc: Hasher::new() });
-            }),
-            (Piece::Chunk { packed, crc, size }, Some(mut file)) => {
-                file.crc.combine(&crc);
-                let appended = self.append(&mut file, &packed, size);
-                self.large_file = Some(file);
-                appended
-            }
-            (Piece::Hole { runs }, Some(mut file)) => {
-                let appended = (0..runs).try_for_each(|_| {
-                    zeros::add_run(&mut file.crc);
-                    self.append(&mut file, &zeros::RUN, zeros::RUN_SIZE)
-                });
-                self.large_file = Some(file);
-                appended
-            }
-            (Piece::End, Some(mut file)) => {
-                self.append(&mut file, END_OF_STREAM, 0).and_then(|()| {
-                    file.entry.sums.crc = file.crc.finalize();
-                    self.end(&file.entry, file.offset)
-                })
-            }
-            _ => return Err(Error::internal("the pieces of an archive came out of order")),
-        }
-        .map_err(unwritable)?;
+        let large_file = self.large_file.take();
+        self.large_file = self.lay(piece, large_file).map_err(unwritable)?;
         if self.directory.get_ref().get_ref().len() > MAX_DIRECTORY_MEMORY {
             return Err(too_large("there are too many, with too long names. Remove some"));
         }
@@ -95,6 +69,34 @@ impl<W: Write> Writer<W> {
 
     fn offset(&self) -> u64 {
         self.out.get_ref().len + self.out.buffer().len() as u64
+    }
+
+    /// Gives back the large file that is still open afterwards.
+    fn lay(&mut self, piece: Piece, large_file: Option<Begun>) -> io::Result<Option<Begun>> {
+        match (piece, large_file) {
+            (Piece::Whole(entries), None) => self.write_whole(&entries).map(|()| None),
+            (Piece::Begin(entry), None) => {
+                Ok(Some(Begun { offset: self.begin(&entry)?, entry, crc: Hasher::new() }))
+            }
+            (Piece::Chunk { packed, crc, size }, Some(mut file)) => {
+                file.crc.combine(&crc);
+                self.append(&mut file, &packed, size)?;
+                Ok(Some(file))
+            }
+            (Piece::Hole { runs }, Some(mut file)) => {
+                for _ in 0..runs {
+                    zeros::add_run(&mut file.crc);
+                    self.append(&mut file, &zeros::RUN, zeros::RUN_SIZE)?;
+                }
+                Ok(Some(file))
+            }
+            (Piece::End, Some(mut file)) => {
+                self.append(&mut file, END_OF_STREAM, 0)?;
+                file.entry.sums.crc = file.crc.finalize();
+                self.end(&file.entry, file.offset).map(|()| None)
+            }
+            _ => Err(io::Error::other("its pieces came out of order")),
+        }
     }
 
     fn write_whole(&mut self, entries: &[(Entry, Vec<u8>)]) -> io::Result<()> {
