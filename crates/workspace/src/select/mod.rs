@@ -2,6 +2,7 @@
 
 mod evidence;
 mod git;
+mod git_index;
 mod limits;
 
 use std::{
