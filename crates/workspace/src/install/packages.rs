@@ -64,8 +64,6 @@ pub(super) fn of_pip(env: &Folder) -> Option<Vec<String>> {
             packages.push(match file("/direct_url.json") {
                 Some(json) => serde_json::from_str::<DirectUrl>(&json).ok()?.requirement(name),
                 None if kind == "egg-link" => format!("--editable={}", file("")?.lines().next()?),
-                // A new environment comes with its own.
-                None if name == "pip" => continue,
                 None => format!("{name}=={}", parts.next()?),
             });
         }

@@ -5,14 +5,18 @@ use rayon::prelude::*;
 
 use super::window::{WINDOW, Window, Zip};
 use crate::{
-    format::seal,
+    format::{manifest, seal},
     work::{Meter, end_to_end},
 };
 
 /// Either end is enough to tell, since no one accident takes both.
 pub(super) fn is_ours(zip: Zip) -> bool {
-    seal::is_one(&tail(zip))
-        || Window::new(zip).header(0).is_some_and(|header| header.attributes.is_some())
+    match Window::new(zip).header(0) {
+        Some(first) if first.attributes.is_some() => true,
+        // Another program's zip can end with a seal, if it is cut short after an archive that it holds.
+        Some(first) if first.name != manifest::NAME.as_bytes() => false,
+        _ => seal::is_one(&tail(zip)),
+    }
 }
 
 pub(super) fn is_seal_intact(zip: Zip, meter: &Meter) -> bool {

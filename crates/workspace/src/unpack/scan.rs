@@ -11,7 +11,9 @@ use super::{
 };
 use crate::{
     errors::{list, shown},
-    format::{DESCRIPTOR_SIGNATURE, Framing, LOCAL_SIGNATURE, LocalHeader, Sums},
+    format::{
+        CENTRAL_SIGNATURE, DESCRIPTOR_SIGNATURE, Framing, LOCAL_SIGNATURE, LocalHeader, Sums,
+    },
 };
 
 /// The search for a descriptor that is gone reads all the rest of the zip.
@@ -19,39 +21,7 @@ const MAX_FAILED_SEARCHES: u32 = 16;
 
 pub(super) fn scan(zip: Zip, ours: bool, lost: &mut Vec<String>) -> Result<Listing> {
     let mut scanner = Scanner { window: Window::new(zip), len: zip.len, failed_searches: 0 };
-    let (mut records, mut endless, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut from, mut expected, mut last_name) = (0, 0, Vec::new());
-
-    while let Some(offset) = scanner.window.find(LOCAL_SIGNATURE, from) {
-        from = offset + 1;
-        let header = scanner.window.header(offset);
-        let Some(header) = header.filter(|it| !ours || it.was_written_at(offset)) else { continue };
-        if offset != expected {
-            list(&mut gaps, format!("what came before {}", shown(&header.name)).as_bytes());
-        }
-        let content = offset + header.len;
-        match scanner.sums(&header, content) {
-            Some(sums) => {
-                let name_crc = crc32fast::hash(&header.name);
-                records.push(Record { offset, sums, name_crc, mode: None });
-                check_count(records.len())?;
-                expected = content + sums.packed + header.framing.descriptor_len() as u64;
-                // A size that leads to no other record may be the damage.
-                if !ours || scanner.window.get(expected, 2) == Some(b"PK") {
-                    from = expected;
-                }
-            }
-            None => {
-                list(&mut endless, &header.name);
-                // It may be a zip itself, and only our own headers can be told from those in it.
-                if !ours {
-                    last_name = header.name;
-                    break;
-                }
-            }
-        }
-        last_name = header.name;
-    }
+    let (mut records, mut glimpsed) = scanner.follow_headers(ours)?;
 
     let scanned = records.len();
     let directory = read_directory(zip, |central| {
@@ -65,11 +35,7 @@ pub(super) fn scan(zip: Zip, ours: bool, lost: &mut Vec<String>) -> Result<Listi
         }
     });
     if directory.is_err() {
-        lost.append(&mut endless);
-        lost.append(&mut gaps);
-        if scanner.window.get(expected, 4) != Some(b"PK\x01\x02") {
-            lost.push(format!("what came after {}", shown(&last_name)));
-        }
+        lost.append(&mut glimpsed);
     }
     records.sort_unstable_by_key(|record| record.offset);
     records.dedup_by_key(|record| record.offset);
@@ -83,6 +49,44 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    /// The entries that have both ends, and all that can be said of the others.
+    fn follow_headers(&mut self, ours: bool) -> Result<(Vec<Record>, Vec<String>)> {
+        let (mut records, mut lost) = (Vec::new(), Vec::new());
+        let (mut from, mut expected, mut last_name) = (0, 0, Vec::new());
+        while let Some(offset) = self.window.find(LOCAL_SIGNATURE, from) {
+            from = offset + 1;
+            let header = self.window.header(offset).filter(|it| !ours || it.was_written_at(offset));
+            let Some(header) = header else { continue };
+            if offset != expected {
+                list(&mut lost, &[b"what came before ", &header.name[..]].concat());
+            }
+            let content = offset + header.len;
+            let sums = self.sums(&header, content);
+            last_name = header.name;
+            let Some(sums) = sums else {
+                list(&mut lost, &last_name);
+                // It may be a zip itself, and only our own headers can be told from those in it.
+                if ours { continue } else { break }
+            };
+            records.push(Record {
+                offset,
+                sums,
+                name_crc: crc32fast::hash(&last_name),
+                mode: None,
+            });
+            check_count(records.len())?;
+            expected = content + sums.packed + header.framing.descriptor_len() as u64;
+            // A size that leads to no other record may be the damage.
+            if !ours || self.window.get(expected, 2) == Some(b"PK") {
+                from = expected;
+            }
+        }
+        if self.window.get(expected, CENTRAL_SIGNATURE.len()) != Some(CENTRAL_SIGNATURE) {
+            lost.push(format!("what came after {}", shown(&last_name)));
+        }
+        Ok((records, lost))
+    }
+
     /// `None` if the entry has no end within the zip.
     fn sums(&mut self, header: &LocalHeader, content: u64) -> Option<Sums> {
         if header.framing == Framing::InHeader {

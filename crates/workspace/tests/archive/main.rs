@@ -2,6 +2,14 @@
 
 #![cfg(test)]
 
+mod damage;
+mod exclusions;
+mod foreign;
+mod hostile;
+mod install;
+mod limits;
+mod random;
 mod round_trip;
+mod running;
 mod snapshot;
 mod volume;

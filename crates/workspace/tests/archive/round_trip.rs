@@ -38,6 +38,10 @@ fn every_kind_of_file_comes_back() {
         setxattr(volume.path(path), "user.tag", b"\0blue", XattrFlags::empty()).unwrap();
         setxattr(volume.path(path), "user.empty", b"", XattrFlags::empty()).unwrap();
     }
+    // CAP_NET_BIND_SERVICE, which a change of owner would clear.
+    let capability = [0x0200_0001_u32, 1 << 10, 0, 0, 0].map(u32::to_le_bytes).concat();
+    let program = volume.path("workspace/run.sh");
+    setxattr(program, "security.capability", &capability, XattrFlags::empty()).unwrap();
     volume.round_trip();
 }
 

@@ -2,19 +2,21 @@
 
 use std::{
     fs::{self, File},
+    io::Write,
     os::fd::AsFd,
     path::{Path, PathBuf},
     process::Command,
 };
 
+use rawzip::{ZipArchiveWriter, path::EntryPath};
 use sablon_protocol::{
-    Result,
+    Code, Result,
     archive::{Contents, Unpacked},
 };
 use sablon_workspace::{Damage, pack, unpack, verify};
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::snapshot::{Snapshot, snapshot};
+use crate::snapshot::{Content, Snapshot, snapshot};
 
 /// `put PATH...` makes files that hold their own path, with their folders.
 const HELPERS: &str = r#"
@@ -23,7 +25,7 @@ const HELPERS: &str = r#"
 "#;
 
 /// Runs a script that must succeed, and gives its output.
-pub(crate) fn bash(folder: &Path, script: &str) -> String {
+fn bash(folder: &Path, script: &str) -> String {
     let mut bash = Command::new("bash");
     bash.args(["-euo", "pipefail", "-c", &format!("{HELPERS}{script}")]).current_dir(folder);
     // Under a Git hook, the environment names the repository that is being worked on.
@@ -68,6 +70,12 @@ impl Volume {
         bash(&self.path("workspace"), script)
     }
 
+    /// The paths of all but the folders, in order.
+    pub(crate) fn files(&self) -> Vec<String> {
+        let files = self.snapshot().into_iter().filter(|(_, facts)| facts.content != Content::None);
+        files.map(|(path, _)| path.to_string()).collect()
+    }
+
     pub(crate) fn snapshot(&self) -> Snapshot {
         snapshot(self.handle())
     }
@@ -107,12 +115,47 @@ impl Zip {
         zip
     }
 
+    /// What Info-ZIP makes of a folder.
+    pub(crate) fn of_folder(folder: &Path, arguments: &str) -> Self {
+        let zip = Self::holding(b"");
+        bash(folder, &format!("rm {0}; zip -qry {0} {arguments}", zip.path()));
+        zip
+    }
+
+    /// With exactly these names and contents, and with no Unix modes but those given.
+    pub(crate) fn of_entries(entries: &[(&[u8], Option<u32>, &str)]) -> Self {
+        let mut zip = ZipArchiveWriter::new(Vec::new());
+        for &(name, mode, content) in entries {
+            let mut file = zip.new_file(EntryPath::verbatim(name));
+            if let Some(mode) = mode {
+                file = file.unix_permissions(mode);
+            }
+            let (mut entry, config) = file.start().unwrap();
+            let mut writer = config.wrap(&mut entry);
+            writer.write_all(content.as_bytes()).unwrap();
+            let (_, sums) = writer.finish().unwrap();
+            entry.finish(sums).unwrap();
+        }
+        Self::holding(&zip.finish().unwrap())
+    }
+
     pub(crate) fn path(&self) -> &str {
         self.0.path().to_str().unwrap()
     }
 
     pub(crate) fn open(&self) -> File {
         File::open(self.path()).unwrap()
+    }
+
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        fs::read(self.path()).unwrap()
+    }
+
+    /// Why a restore refuses it.
+    pub(crate) fn refusal(&self) -> String {
+        let error = self.unpack_into(&Volume::empty(), Damage::Refuse).unwrap_err();
+        assert_eq!(error.code, Code::RestoreFailed, "{error}");
+        error.message
     }
 
     pub(crate) fn verify(&self) -> Result<()> {
