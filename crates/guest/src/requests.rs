@@ -74,9 +74,11 @@ impl Guest {
             Request::Processes => reply(writer, self.processes.running()).await,
 
             Request::ReadFile { path } => files::read(path, writer).await,
-            Request::WriteFile { path } => files::write(path, reader, writer).await,
-            Request::List { path } => {
-                reply(writer, on_thread(move || files::list(&path)).await?).await
+            Request::WriteFile { path, only_if } => {
+                files::write(path, only_if, reader, writer).await
+            }
+            Request::List { path, after } => {
+                reply(writer, on_thread(move || files::list(&path, &after)).await?).await
             }
             Request::Move(request) => {
                 reply(writer, on_thread(move || files::rename(&request)).await?).await

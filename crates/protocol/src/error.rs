@@ -28,6 +28,8 @@ pub enum Code {
     AlreadyExists,
     /// The action makes no sense in the present state.
     Conflict,
+    /// The file is not the one that `If-Match` or `If-None-Match` expects.
+    PreconditionFailed,
     /// The sandbox was stopped, restarted or deleted under the request.
     Interrupted,
     TooLarge,
@@ -67,6 +69,7 @@ impl Code {
             | Self::OutOfMemory
             | Self::UnexpectedStop
             | Self::RestoreFailed => 409,
+            Self::PreconditionFailed => 412,
             Self::TooLarge => 413,
             Self::ImageUnavailable => 422,
             Self::Exhausted => 429,

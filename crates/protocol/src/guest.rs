@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Env, Id, Slug,
-    api::{Move, Search, TerminalSize},
+    api::{Move, Precondition, Search, TerminalSize},
 };
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The listening socket. It is bound on the host, out of the sandbox's reach.
 pub const LISTENER_FD: i32 = 3;
@@ -51,9 +51,17 @@ pub enum Request {
     /// → `Entry`, then a body of exactly that size.
     ReadFile { path: String },
     /// → `()`; then a body is taken, and the file replaced at its end. → `Entry`
-    WriteFile { path: String },
+    WriteFile {
+        path: String,
+        #[serde(default)]
+        only_if: Precondition,
+    },
     /// → `Listing`
-    List { path: String },
+    List {
+        path: String,
+        #[serde(default)]
+        after: String,
+    },
     /// → `()`
     Move(Move),
     /// Removes a file, a link, or a folder with all that it holds. → `()`

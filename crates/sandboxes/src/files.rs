@@ -11,7 +11,7 @@ use futures::{Stream, TryStreamExt};
 use sablon_lifecycle::Request::{Look, Work};
 use sablon_protocol::{
     Code, Result,
-    api::{Change, Entry, Listing, Matches, Move, Search},
+    api::{Change, Entry, Listing, Matches, Move, Precondition, Search},
     guest::Request,
 };
 
@@ -48,6 +48,7 @@ impl Sandbox {
     pub async fn write_file(
         &self,
         path: String,
+        only_if: Precondition,
         announced_size: u64,
         mut body: impl Stream<Item = Result<Bytes>> + Unpin,
     ) -> Result<Entry> {
@@ -58,7 +59,7 @@ impl Sandbox {
             return Err(Code::TooLarge.because(huge));
         }
         let Exchange { reply: (), mut connection, guest } =
-            self.exchange(Work, Request::WriteFile { path }).await?;
+            self.exchange(Work, Request::WriteFile { path, only_if }).await?;
         let (reader, writer) = (&mut connection.reader, &mut connection.writer);
         let sent = loop {
             let sending = match body.try_next().await? {
@@ -76,9 +77,9 @@ impl Sandbox {
         }
     }
 
-    pub async fn list_folder(&self, path: String) -> Result<Listing> {
+    pub async fn list_folder(&self, path: String, after: String) -> Result<Listing> {
         check_path(&path)?;
-        self.ask_guest(Look, Request::List { path }).await
+        self.ask_guest(Look, Request::List { path, after }).await
     }
 
     pub async fn move_file(&self, request: Move) -> Result<()> {
@@ -108,7 +109,7 @@ impl Sandbox {
 
 /// Refuses what plainly leaves the workspace, so that a bad request starts no sandbox.
 /// The guest, which can follow links, has the last word.
-fn check_path(path: &str) -> Result<()> {
+pub(crate) fn check_path(path: &str) -> Result<()> {
     let descend = |depth: usize, component| match component {
         Component::Normal(_) => Some(depth + 1),
         Component::CurDir => Some(depth),

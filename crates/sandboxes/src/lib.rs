@@ -14,6 +14,7 @@ mod images;
 mod logs;
 mod machine;
 mod owner;
+mod peek;
 mod places;
 mod registry;
 mod sandbox;

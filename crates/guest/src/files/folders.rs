@@ -21,14 +21,14 @@ use crate::errors::Explain;
 /// Fits in half a frame, whatever the names.
 const MAX_ENTRIES: usize = 5_000;
 
-pub(crate) fn list(path: &str) -> Result<Listing> {
-    first_entries(&paths::target(path)?).cannot(format_args!("list {path:?}"))
+pub(crate) fn list(path: &str, after: &str) -> Result<Listing> {
+    first_entries(&paths::target(path)?, after).cannot(format_args!("list {path:?}"))
 }
 
-fn first_entries(folder: &Path) -> io::Result<Listing> {
+fn first_entries(folder: &Path, after: &str) -> io::Result<Listing> {
     let (mut names, mut truncated) = (BTreeSet::new(), false);
     for found in fs::read_dir(folder)? {
-        names.insert(found?.file_name());
+        names.extend(Some(found?.file_name()).filter(|name| name.as_os_str() > after));
         if names.len() > MAX_ENTRIES {
             names.pop_last();
             truncated = true;
@@ -62,18 +62,17 @@ pub(crate) fn remove(path: &str) -> Result<()> {
 
 /// Makes the folders that `path` needs, has `place` put something there, and syncs it all.
 /// If that fails, the new folders go again.
-pub(super) fn with_parents(path: &Path, place: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+pub(super) fn with_parents<T>(path: &Path, place: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     let missing: Vec<_> = path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
     let made = missing.iter().rev().try_for_each(|folder| {
         // Unlike `create_dir`, this does not mind that another request got there first.
         fs::create_dir_all(folder)?;
         lchown(folder, Some(USER_ID), Some(USER_ID))
     });
-    if let Err(error) = made.and_then(|()| place()) {
-        missing.iter().for_each(|folder| _ = fs::remove_dir(folder));
-        return Err(error);
-    }
-    [path].into_iter().chain(missing).try_for_each(sync_parent)
+    let undo = |_: &io::Error| missing.iter().for_each(|folder| _ = fs::remove_dir(folder));
+    let placed = made.and_then(|()| place()).inspect_err(undo)?;
+    [path].into_iter().chain(missing).try_for_each(sync_parent)?;
+    Ok(placed)
 }
 
 fn sync_parent(path: &Path) -> io::Result<()> {

@@ -37,5 +37,11 @@ fn entry(path: &Path, metadata: &Metadata) -> Entry {
         size: metadata.len(),
         mode: metadata.mode() & 0o7777,
         modified_at: modified_at.unwrap_or_default(),
+        version: version(metadata),
     }
+}
+
+/// The time of the last change, unlike that of the last write, is one that no program can set.
+fn version(file: &Metadata) -> String {
+    format!("{:x}-{:x}-{:x}.{:x}", file.ino(), file.len(), file.ctime(), file.ctime_nsec())
 }

@@ -12,6 +12,22 @@ pub struct Entry {
     /// The permission bits.
     pub mode: u32,
     pub modified_at: Timestamp,
+    /// Changes whenever the file does. In quotes, it is the file's `ETag`.
+    #[serde(default)]
+    #[schema(required)]
+    pub version: String,
+}
+
+/// What must be at a path for a write to go ahead.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Precondition {
+    #[default]
+    None,
+    Absent,
+    Present,
+    /// A file whose [`Entry::version`] is one of these.
+    Version(Vec<String>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -27,7 +43,7 @@ pub enum EntryKind {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Listing {
     pub items: Vec<Entry>,
-    /// The folder holds more than can be listed.
+    /// There are more: ask again with the last name as `after`.
     pub truncated: bool,
 }
 

@@ -1,5 +1,6 @@
 //! The workspace's files: reading, listing, moving and removing them, and staying inside.
 
+mod following;
 mod search;
 mod watch;
 mod writes;
