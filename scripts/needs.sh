@@ -27,8 +27,22 @@ need_basics() {
   PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
   command -v cargo >/dev/null ||
     curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
+  need_node
 }
 
+has_node() {
+  command -v npm >/dev/null && node -e 'process.exit(process.features.require_module ? 0 : 1)'
+}
+
+# The Studio is built with Node 20.19, 22.12 or later. Where the system's is older, as on Debian 12
+# and Ubuntu 24.04, a private copy is kept in the user's cache.
 need_node() {
-  command -v npm >/dev/null || need_packages nodejs npm
+  local version=v24.16.0 arch home=${XDG_CACHE_HOME:-$HOME/.cache}/sablon/node
+  PATH=$home/bin:$PATH
+  has_node && return
+  arch=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  mkdir -p "$home"
+  curl --proto '=https' -sSf "https://nodejs.org/dist/$version/node-$version-linux-$arch.tar.gz" |
+    tar -xz --strip-components=1 --no-same-owner -C "$home"
+  hash -r
 }

@@ -65,6 +65,10 @@ impl Accounts {
         self.issue(CredentialKind::Session, &caller, SESSION_LIFETIME).await
     }
 
+    pub async fn sign_out(&self, session: &str) -> Result<()> {
+        self.store.remove_credential(&hash(session)).await
+    }
+
     async fn by_credential(&self, kind: CredentialKind, secret: &str, or: &str) -> Result<Caller> {
         let owner = self.store.use_credential(kind, &hash(secret)).await?;
         owner.map(|owner| Caller { owner }).ok_or_else(|| {

@@ -1,14 +1,15 @@
 //! Who is calling: a bearer token, or a browser's session.
 
+use std::time::Duration;
+
 use axum::{
     extract::{Request, State},
     http::{HeaderMap, Method, StatusCode, header},
     middleware::Next,
-    response::{Html, IntoResponse, Redirect, Response},
+    response::{IntoResponse, Redirect, Response},
 };
 use sablon_accounts::{Caller, SESSION_LIFETIME};
-use sablon_gateway::page;
-use sablon_protocol::{Code, Result, api::SignInLink};
+use sablon_protocol::{Code, Error, Result, api::SignInLink};
 use serde::Deserialize;
 
 use crate::{
@@ -31,7 +32,6 @@ pub(crate) async fn require_caller(
 }
 
 async fn identify(core: &Core, method: &Method, headers: &HeaderMap) -> Result<Caller> {
-    let no_token = || Code::Unauthorized.because("Send `Authorization: Bearer TOKEN`.");
     if let Some(authorization) = text_header(headers, "authorization")? {
         return match authorization.split_once(' ') {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
@@ -40,12 +40,20 @@ async fn identify(core: &Core, method: &Method, headers: &HeaderMap) -> Result<C
             _ => Err(no_token()),
         };
     }
+    core.accounts.by_session(&session(core, method, headers)?).await
+}
+
+fn session(core: &Core, method: &Method, headers: &HeaderMap) -> Result<String> {
     let session = core.site.cookie(headers, SESSION_COOKIE).ok_or_else(no_token)?;
     // Previews share the Studio's site, so browsers send them this cookie's requests too.
     if !core.site.is_from(&core.site.studio_origin(), method, headers) {
         return Err(Code::Forbidden.because("A session is good only from the Studio's own pages."));
     }
-    core.accounts.by_session(&session).await
+    Ok(session)
+}
+
+fn no_token() -> Error {
+    Code::Unauthorized.because("Send `Authorization: Bearer TOKEN`.")
 }
 
 pub async fn sign_in_link(core: &Core, caller: &Caller) -> Result<SignInLink> {
@@ -59,25 +67,23 @@ pub(crate) struct SignIn {
     code: String,
 }
 
-pub(crate) async fn sign_in(State(core): State<Shared>, Query(link): Query<SignIn>) -> Response {
+pub(crate) async fn sign_in(
+    State(core): State<Shared>,
+    Query(link): Query<SignIn>,
+    headers: HeaderMap,
+) -> Response {
     match core.accounts.sign_in(&link.code).await {
         Ok(session) => {
             let cookie = core.site.set_cookie(SESSION_COOKIE, &session.value, SESSION_LIFETIME);
             ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()
         }
-        Err(error) => {
-            (StatusCode::UNAUTHORIZED, Html(page("Not signed in", &error.message))).into_response()
-        }
+        // At this address, the Studio says in the reader's language that the link is spent.
+        Err(_) => (StatusCode::UNAUTHORIZED, sablon_studio::page(&headers)).into_response(),
     }
 }
 
-pub(crate) async fn home(State(core): State<Shared>, headers: HeaderMap) -> Html<String> {
-    Html(match identify(&core, &Method::GET, &headers).await {
-        Ok(_) => page(
-            "You are signed in",
-            "Make a project with `sablon new shop --starter vite-react`, then open it with \
-             `sablon preview shop`.",
-        ),
-        Err(_) => page("Sablon", "Run `sablon login` for a link that signs you in."),
-    })
+pub(crate) async fn sign_out(State(core): State<Shared>, headers: HeaderMap) -> Answer<Response> {
+    core.accounts.sign_out(&session(&core, &Method::POST, &headers)?).await?;
+    let cookie = core.site.set_cookie(SESSION_COOKIE, "", Duration::ZERO);
+    Ok((StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie)]).into_response())
 }

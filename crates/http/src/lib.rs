@@ -7,6 +7,7 @@ mod openapi;
 mod problem;
 mod routes;
 mod socket;
+mod stream_socket;
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use axum::{
     extract::DefaultBodyLimit,
     http::{Method, Uri},
     middleware,
-    routing::get,
+    routing::{get, post},
 };
 use sablon_accounts::Accounts;
 use sablon_gateway::{Gateway, Site};
@@ -42,17 +43,24 @@ pub fn router(core: Shared) -> Router {
     let api = api
         .route_layer(middleware::from_fn_with_state(core.clone(), auth::require_caller))
         .route("/openapi.json", get(async move || Json(openapi::Document::clone(&document))))
+        .layer(middleware::from_fn(stream_socket::carry))
         .layer(DefaultBodyLimit::max(extract::MAX_JSON_BYTES))
         .layer(middleware::map_request(linger::linger));
     Router::new()
         .nest(openapi::PREFIX, api)
         // The server listens only once the machine is ready, and ends when the machine does.
         .route("/healthz", get("ok\n"))
-        .route("/", get(auth::home))
+        .merge(sablon_studio::router())
         .route(auth::SIGN_IN_PATH, get(auth::sign_in))
+        .route("/sign-out", post(auth::sign_out))
         .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
         .with_state(core)
+}
+
+/// What `/api/v1/openapi.json` answers.
+pub fn document() -> openapi::Document {
+    openapi::document(routes::all().into_openapi())
 }
 
 async fn no_route(uri: Uri) -> Problem {

@@ -59,6 +59,11 @@ impl Store {
         Ok(())
     }
 
+    pub async fn remove_credential(&self, hash: &str) -> Result<()> {
+        let removal = query("DELETE FROM credentials WHERE hash = $1").bind(hash);
+        removal.execute(&self.writer).await.map(drop).or_internal("removing a credential")
+    }
+
     /// Whose credential this is, if it is still good. A sign-in link is used up by asking.
     pub async fn use_credential(&self, kind: CredentialKind, hash: &str) -> Result<Option<Id>> {
         let (sql, pool) = match kind {

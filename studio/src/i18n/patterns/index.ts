@@ -1,0 +1,9 @@
+// The server's English, and its French. `{name}` stands for a value that is carried over as it
+// is, and `{Name}` for one of the clauses. The first pattern that fits is taken.
+
+import { files } from "./files.ts";
+import { sandbox } from "./sandbox.ts";
+import { settings } from "./settings.ts";
+
+export { clauses as CLAUSES } from "./clauses.ts";
+export const SENTENCES = { ...sandbox, ...settings, ...files };

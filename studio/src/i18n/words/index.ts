@@ -1,0 +1,12 @@
+// All that the Studio says, in English and then in French. A pair cannot lack a language.
+
+import { code } from "./code.ts";
+import { errors } from "./errors.ts";
+import { general } from "./general.ts";
+import { panels } from "./panels.ts";
+import { sandbox } from "./sandbox.ts";
+import { settings } from "./settings.ts";
+
+export type Words = Record<string, [english: string, french: string]>;
+
+export const words = { ...general, ...sandbox, ...panels, ...code, ...settings, ...errors };

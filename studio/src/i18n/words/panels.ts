@@ -1,0 +1,62 @@
+import type { Words } from "./index.ts";
+
+export const panels = {
+  panels: ["Panels", "Panneaux"],
+  "panel.preview": ["Preview", "Aperçu"],
+  "panel.code": ["Code", "Code"],
+  "panel.terminal": ["Terminal", "Terminal"],
+  "panel.logs": ["Logs", "Journaux"],
+  "panel.usage": ["Usage", "Utilisation"],
+  "panel.settings": ["Settings", "Paramètres"],
+  previewBeside: ["Show the preview alongside", "Afficher l'aperçu à côté"],
+
+  "preview.frame": ["The app", "L'application"],
+  "preview.address": ["Address", "Adresse"],
+  "preview.reload": ["Reload", "Recharger"],
+  "preview.newTab": ["Open in a new tab", "Ouvrir dans un nouvel onglet"],
+  "preview.desktop": ["Full width", "Pleine largeur"],
+  "preview.tablet": ["Tablet", "Tablette"],
+  "preview.phone": ["Phone", "Téléphone"],
+  "preview.ready": ["The app is running", "L'application est en marche"],
+  "preview.show": ["Show the app", "Afficher l'application"],
+  "preview.waiting": ["Waiting for the app", "En attente de l'application"],
+  "preview.waiting.text": [
+    "Nothing listens on port {{port}} yet.",
+    "Rien n'écoute encore sur le port {{port}}.",
+  ],
+  "preview.none": ["Nothing to preview yet", "Rien à afficher pour l'instant"],
+  "preview.none.text": [
+    "Start a web server, on any port, and it appears here.",
+    "Lancez un serveur web, sur n'importe quel port : il apparaîtra ici.",
+  ],
+  "preview.see.logs": ["See the logs", "Voir les journaux"],
+  "preview.see.terminal": ["Open a terminal", "Ouvrir un terminal"],
+
+  "terminal.new": ["New terminal", "Nouveau terminal"],
+  "terminal.open": ["Open a terminal", "Ouvrir un terminal"],
+  "terminal.input": [
+    "Terminal input. Shift+Tab leaves it.",
+    "Saisie du terminal. Maj+Tab pour en sortir.",
+  ],
+  "terminal.none": ["No terminal is open", "Aucun terminal ouvert"],
+  "terminal.none.text": [
+    "A terminal runs on through reloads and pauses.",
+    "Un terminal survit aux rechargements et aux pauses.",
+  ],
+
+  "logs.empty": ["Nothing has been logged yet", "Le journal est vide pour l'instant"],
+  "logs.filter": ["Filter", "Filtrer"],
+  "logs.download": ["Download the log", "Télécharger le journal"],
+  "logs.latest": ["Back to the live output", "Revenir au direct"],
+  "service.running": ["Active", "Actif"],
+  "service.restarting": ["Restarting", "Redémarrage"],
+  "service.exited": ["Finished", "Terminé"],
+  "service.failed": ["Error", "Erreur"],
+  "service.paused": ["Frozen", "Figé"],
+  "service.stopped": ["Stopped", "Arrêté"],
+  "service.start": ["Start {{name}}", "Démarrer {{name}}"],
+  "service.stop": ["Stop {{name}}", "Arrêter {{name}}"],
+  "service.restart": ["Restart {{name}}", "Redémarrer {{name}}"],
+  "service.restarts_one": ["{{count}} crash", "{{count}} plantage"],
+  "service.restarts_other": ["{{count}} crashes", "{{count}} plantages"],
+} satisfies Words;

@@ -1,0 +1,83 @@
+import "./project.css";
+import { PanelRight, SearchX, Unplug } from "lucide-react";
+import { Link } from "wouter";
+import { hasCode } from "../api/client.ts";
+import type { Project } from "../api/types.ts";
+import { t } from "../i18n/index.ts";
+import { explain } from "../i18n/server.ts";
+import { isWide } from "../lib/media.ts";
+import { remembered } from "../lib/remembered.ts";
+import { useStore } from "../lib/store.ts";
+import { Header, Plain } from "../shell/Header.tsx";
+import { useTitle } from "../shell/title.ts";
+import { IconButton } from "../ui/Button.tsx";
+import { Empty } from "../ui/Notice.tsx";
+import { useAttendance } from "./attendance.ts";
+import { Banners } from "./Banners.tsx";
+import { ProjectContext } from "./context.ts";
+import { useLiveSandbox, useRecord } from "./live.ts";
+import { PowerMenu } from "./PowerMenu.tsx";
+import { PANEL_NAMES, type PanelName } from "./panels.ts";
+import { StateBadge } from "./StateBadge.tsx";
+import { PanelTabs, Workspace } from "./Workspace.tsx";
+
+const previewBeside = remembered("previewBeside", true);
+
+export function ProjectPage({ idOrName, panel }: { idOrName: string; panel?: string }) {
+  const { data: record, error } = useRecord(idOrName);
+  const isGone = hasCode(error, "not_found");
+  if (record && !isGone) {
+    return <Opened record={record} panel={PANEL_NAMES.find((it) => it === panel) ?? "preview"} />;
+  }
+  return (
+    <Plain>
+      {error && (
+        <Empty icon={isGone ? SearchX : Unplug} title={isGone ? t("noProject") : explain(error)}>
+          <Link href="/" className="button">
+            {t("projects.all")}
+          </Link>
+        </Empty>
+      )}
+    </Plain>
+  );
+}
+
+function Opened({ record, panel }: { record: Project; panel: PanelName }) {
+  useTitle(record.name);
+  const { sandbox, isCutOff } = useLiveSandbox(record);
+  const attendance = useAttendance(record.id, sandbox);
+  const { isAttended, attend } = attendance;
+  const [hasRoom, isBeside] = [useStore(isWide), useStore(previewBeside)];
+  return (
+    <ProjectContext value={{ ...record, sandbox, isAttended, attend }}>
+      <Header last={<PowerMenu />}>
+        <div className="row identity">
+          <h1 className="clip">{record.name}</h1>
+          <output className="row" aria-label={t("state")}>
+            <StateBadge state={sandbox.state} />
+          </output>
+          {sandbox.operation && (
+            <span className="muted clip wide-only">
+              {t(`operation.${sandbox.operation.kind}`)}…
+            </span>
+          )}
+        </div>
+        <PanelTabs current={panel} attendance={attendance} />
+        <div className="row tools">
+          {hasRoom && panel !== "preview" && (
+            <IconButton
+              icon={PanelRight}
+              label={t("previewBeside")}
+              aria-pressed={isBeside}
+              onClick={() => previewBeside.set(!isBeside)}
+            />
+          )}
+        </div>
+      </Header>
+      <main className="column project">
+        <Banners isCutOff={isCutOff} />
+        <Workspace current={panel} attendance={attendance} isSplit={hasRoom && isBeside} />
+      </main>
+    </ProjectContext>
+  );
+}

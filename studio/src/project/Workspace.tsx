@@ -1,0 +1,71 @@
+// The panels, with the preview beside the one in use.
+
+import { useState } from "react";
+import { Link } from "wouter";
+import { t } from "../i18n/index.ts";
+import { Boundary } from "../shell/Boundary.tsx";
+import { Split } from "../ui/Split.tsx";
+import type { Attendance } from "./attendance.ts";
+import { useProject } from "./context.ts";
+import { PANEL_NAMES, PANELS, type PanelName } from "./panels.ts";
+
+interface Props {
+  current: PanelName;
+  attendance: Attendance;
+}
+
+export function PanelTabs({ current, attendance }: Props) {
+  const { id } = useProject();
+  return (
+    <nav className="panel-tabs" aria-label={t("panels")}>
+      {PANEL_NAMES.map((name) => {
+        const { icon: Icon, wakes } = PANELS[name];
+        return (
+          <Link
+            key={name}
+            className="button quiet"
+            href={`/projects/${id}/${name}`}
+            title={t(`panel.${name}`)}
+            aria-current={name === current && "page"}
+            {...attendance.listen({ wakes })}
+          >
+            <Icon />
+            <span>{t(`panel.${name}`)}</span>
+          </Link>
+        );
+      })}
+    </nav>
+  );
+}
+
+export function Workspace({ current, attendance, isSplit }: Props & { isSplit: boolean }) {
+  const show = current === "preview" ? "second" : isSplit ? "both" : "first";
+  const isShown = (name: PanelName) => name === current || (name === "preview" && isSplit);
+  // Once shown, a panel stays mounted, and keeps its frame, its terminals or its undo history.
+  const [seen, setSeen] = useState<PanelName[]>([]);
+  const mounted = PANEL_NAMES.filter((name) => seen.includes(name) || isShown(name));
+  if (mounted.length > seen.length) setSeen(mounted);
+
+  const render = (name: PanelName) => {
+    const { Panel, wakes } = PANELS[name];
+    return (
+      <section
+        key={name}
+        className="sheet column panel"
+        aria-label={t(`panel.${name}`)}
+        hidden={!isShown(name)}
+        {...attendance.listen({ wakes })}
+      >
+        <Boundary>
+          <Panel isShown={isShown(name)} />
+        </Boundary>
+      </section>
+    );
+  };
+  return (
+    <Split name="workspace" initial={58} show={show}>
+      {mounted.filter((name) => name !== "preview").map(render)}
+      {mounted.filter((name) => name === "preview").map(render)}
+    </Split>
+  );
+}

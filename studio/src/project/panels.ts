@@ -1,0 +1,25 @@
+// The panels. All but the preview are fetched when they are first shown.
+
+import { AppWindow, Code, ScrollText, Settings, SquareTerminal } from "lucide-react";
+import { lazy } from "react";
+import Preview from "../preview/PreviewPanel.tsx";
+
+/** Input in a panel that `wakes` resumes the sandbox. The others can be read while it sleeps. */
+export const PANELS = {
+  preview: { icon: AppWindow, wakes: true, Panel: Preview },
+  code: { icon: Code, wakes: true, Panel: lazy(() => import("../code/CodePanel.tsx")) },
+  terminal: {
+    icon: SquareTerminal,
+    wakes: true,
+    Panel: lazy(() => import("../terminal/TerminalPanel.tsx")),
+  },
+  logs: { icon: ScrollText, wakes: false, Panel: lazy(() => import("../logs/LogsPanel.tsx")) },
+  settings: {
+    icon: Settings,
+    wakes: false,
+    Panel: lazy(() => import("../settings/SettingsPanel.tsx")),
+  },
+};
+
+export type PanelName = keyof typeof PANELS;
+export const PANEL_NAMES = Object.keys(PANELS) as PanelName[];

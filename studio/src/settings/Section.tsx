@@ -1,0 +1,69 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useId } from "react";
+import { inForm, refresh } from "../api/cache.ts";
+import { api, inProject } from "../api/client.ts";
+import type { Schemas } from "../api/types.ts";
+import { t } from "../i18n/index.ts";
+import { useProject } from "../project/context.ts";
+import { Button } from "../ui/Button.tsx";
+import { Form, Refusal, type Values } from "../ui/Form.tsx";
+import { toast } from "../ui/Toasts.tsx";
+
+type Changes = Schemas["ProjectChanges"];
+
+export async function change(project: string, body: Changes): Promise<void> {
+  await api.PATCH("/api/v1/projects/{project}", { ...inProject(project), body });
+  await Promise.all([refresh("project"), refresh("records", project)]);
+}
+
+interface SectionProps {
+  title: string;
+  text?: string;
+  children: ReactNode;
+}
+
+export function Section({ title, text, children }: SectionProps) {
+  const id = useId();
+  return (
+    <section className="stack" aria-labelledby={id}>
+      <header>
+        <h2 id={id}>{title}</h2>
+        {text && <p className="muted">{text}</p>}
+      </header>
+      <div className="card stack">{children}</div>
+    </section>
+  );
+}
+
+interface ChangeFormProps {
+  verb?: string;
+  /** What saving will do besides, such as a restart. */
+  note?: string;
+  changes(values: Values): Changes;
+  children: ReactNode;
+}
+
+export function ChangeForm({ verb, note, changes, children }: ChangeFormProps) {
+  const { id } = useProject();
+  const saving = useMutation({ mutationFn: (body: Changes) => change(id, body), meta: inForm });
+  const submit = (values: Values, form: HTMLFormElement) =>
+    saving.mutate(changes(values), {
+      onSuccess() {
+        // The fields go back to their defaults, which are by now what the server has.
+        form.reset();
+        toast(t("saved"));
+      },
+    });
+  return (
+    <Form onSubmit={submit}>
+      {children}
+      <Refusal error={saving.error} />
+      <div className="row">
+        <p className="muted grow">{note}</p>
+        <Button type="submit" busy={saving.isPending}>
+          {verb ?? t("save")}
+        </Button>
+      </div>
+    </Form>
+  );
+}
