@@ -1,6 +1,7 @@
 //! A typed client for the HTTP API. It translates, and holds no rules: the server judges every
 //! name, path and size.
 
+mod archive;
 mod error;
 mod files;
 mod platform;
@@ -8,6 +9,7 @@ mod processes;
 mod project;
 mod request;
 mod services;
+mod usage;
 
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 //! One project: its record, its sandbox's power and its events.
 
 use reqwest::{Method, RequestBuilder};
-use sablon_protocol::api::{Project, ProjectChanges, StateEvent};
+use sablon_protocol::api::{KeepAlive, Page, Project, ProjectChanges, StateEvent};
 
 use crate::{
     Client, Result, Stream,
@@ -23,6 +23,7 @@ pub enum Power {
     Pause,
     Restart,
     Stop,
+    Archive,
 }
 
 impl Power {
@@ -33,6 +34,7 @@ impl Power {
             Self::Pause => "/sandbox/pause",
             Self::Restart => "/sandbox/restart",
             Self::Stop => "/sandbox/stop",
+            Self::Archive => "/sandbox/archive",
         }
     }
 }
@@ -93,9 +95,22 @@ impl ProjectClient {
         self.power(Power::Stop).await
     }
 
+    pub async fn archive(&self) -> Result<Project> {
+        self.power(Power::Archive).await
+    }
+
+    pub async fn keep_alive(&self, seconds: f64) -> Result<Project> {
+        json(self.request(Method::POST, "/sandbox/keep-alive").json(&KeepAlive { seconds })).await
+    }
+
     /// Deletes the sandbox with every file, and keeps the project. `confirm` is its name.
     pub async fn delete(&self, confirm: &str) -> Result<Project> {
         json(self.request(Method::DELETE, "/sandbox").query(&[("confirm", confirm)])).await
+    }
+
+    /// The latest changes of state, the newest first.
+    pub async fn timeline(&self, limit: u32) -> Result<Page<StateEvent>> {
+        json(self.request(Method::GET, "/timeline").query(&[("limit", limit)])).await
     }
 
     /// Begins with the present state, or resumes after the event with the given id.

@@ -3,7 +3,9 @@
 use bytes::Bytes;
 use futures::TryStreamExt;
 use reqwest::{Method, RequestBuilder};
-use sablon_protocol::api::{LOG_OFFSET_HEADER, NewPreview, NewService, Port, Preview, Service};
+use sablon_protocol::api::{
+    LOG_OFFSET_HEADER, NewPreview, NewService, NewShare, Port, Preview, Service, Share,
+};
 
 use crate::{
     Error, ProjectClient, Result, Stream,
@@ -71,5 +73,17 @@ impl ProjectClient {
     /// With no port, the server picks that of the `dev` service.
     pub async fn preview(&self, port: Option<u16>) -> Result<Preview> {
         json(self.request(Method::POST, "/previews").json(&NewPreview { port })).await
+    }
+
+    pub async fn share(&self, new: &NewShare) -> Result<Share> {
+        json(self.request(Method::POST, "/shares").json(new)).await
+    }
+
+    pub async fn shares(&self) -> Result<Vec<Share>> {
+        items(self.request(Method::GET, "/shares")).await
+    }
+
+    pub async fn revoke_share(&self, id: &str) -> Result<()> {
+        done(self.request(Method::DELETE, &format!("/shares/{}", segment(id)))).await
     }
 }

@@ -1,18 +1,16 @@
-//! Who may see a preview. The answer never depends on the project, so a refusal wakes nothing and
-//! does not tell whether it exists.
+//! Who may see a preview. A refusal wakes nothing, and does not tell whether the project exists.
 
 use std::time::Duration;
 
-use axum::{
-    extract::Request,
-    response::{IntoResponse, Redirect, Response},
-};
-use http::{Method, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use http::{HeaderMap, Method, Uri, header};
 use jiff::Timestamp;
+use sablon_projects::Projects;
 use sablon_protocol::{
     Code, Result,
-    api::{PREVIEW_TOKEN_HEADER, Preview},
+    api::{PREVIEW_TOKEN_HEADER, Preview, Share},
 };
+use sablon_store::ShareRecord;
 
 use crate::{
     Site,
@@ -24,69 +22,104 @@ use crate::{
 
 /// Under [`OUR_PATHS`].
 pub(crate) const LINK_PATH: &str = "enter";
+/// Two, so that revoking a link does not lock out an owner who has tried it.
 const COOKIE: &str = "preview";
+const SHARE_COOKIE: &str = "share";
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 pub(crate) struct Access {
     site: Site,
     tokens: Tokens,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Visitor {
-    Browser,
-    Program,
+    projects: Projects,
 }
 
 impl Access {
-    pub(crate) fn new(site: Site, secret_key: [u8; 32]) -> Self {
-        Self { site, tokens: Tokens::new(secret_key) }
+    pub(crate) fn new(site: Site, secret_key: [u8; 32], projects: Projects) -> Self {
+        Self { site, tokens: Tokens::new(secret_key), projects }
     }
 
     pub(crate) fn grant(&self, address: &Address) -> Preview {
         let expires_at = Timestamp::now() + LIFETIME;
         let (url, token) = (self.site.origin_of(address), self.tokens.issue(address, expires_at));
-        let link = format!("{url}{OUR_PATHS}{LINK_PATH}?token={token}");
-        Preview { port: address.port, url, link, token, expires_at }
+        Preview { port: address.port, link: link(&url, &token), url, token, expires_at }
+    }
+
+    pub(crate) fn describe(&self, address: &Address, share: ShareRecord) -> Share {
+        let ShareRecord { id, port, public, created_at, expires_at } = share;
+        let url = self.site.origin_of(address);
+        let link = if public { url } else { link(&url, &self.tokens.issue_for_share(&id)) };
+        Share { id, port, public, link, local_only: self.site.is_local(), created_at, expires_at }
     }
 
     /// Moves a link's token from the address bar into a cookie.
-    pub(crate) fn follow_link(&self, target: &Target, request: &Request) -> Result<Response> {
-        let mut query = request.uri().query().unwrap_or_default().split('&');
+    pub(crate) async fn follow_link(&self, target: &Target, link: &Uri) -> Result<Response> {
+        let mut query = link.query().unwrap_or_default().split('&');
         let token = query.find_map(|pair| pair.strip_prefix("token=")).unwrap_or_default();
-        let expiry = self.tokens.check(&target.address, token).ok_or_else(|| {
-            Code::Unauthorized.because(
-                "This link has expired or is incomplete. Get a new one with `sablon preview`.",
-            )
-        })?;
-        let lifetime = Timestamp::now().duration_until(expiry).unsigned_abs();
-        let cookie = self.site.set_cookie(COOKIE, token, lifetime);
+        let (cookie, expiry) = match self.tokens.check(&target.address, token) {
+            Some(expiry) => (COOKIE, expiry),
+            None => {
+                let shares = self.shares(&target.address).await?;
+                let share = shares.iter().find(|share| self.tokens.is_for_share(&share.id, token));
+                (SHARE_COOKIE, share.and_then(|share| share.expires_at).ok_or_else(|| {
+                    Code::Unauthorized.because("This link has expired, was revoked or is incomplete. Ask for a new one.")
+                })?)
+            }
+        };
+        let lifetime =
+            Timestamp::now().duration_until(expiry).unsigned_abs() + Duration::from_secs(1);
+        let cookie = self.site.set_cookie(cookie, token, lifetime);
         Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response())
     }
 
-    pub(crate) fn admit(&self, target: &Target, request: &Request) -> Result<Visitor> {
-        let (method, headers) = (request.method(), request.headers());
+    pub(crate) async fn admit(
+        &self,
+        target: &Target,
+        method: &Method,
+        headers: &HeaderMap,
+    ) -> Result<()> {
         let opens = |token: &str| self.tokens.check(&target.address, token).is_some();
-        if text(headers, PREVIEW_TOKEN_HEADER).is_some_and(opens) {
-            return Ok(Visitor::Program);
-        }
-        if !self.site.cookies(headers, COOKIE).any(|token| opens(&token)) {
-            return Err(Code::Unauthorized.because(if is_navigation(headers) {
-                "To see it, open its link. You can get one with `sablon preview`."
-            } else {
-                "This preview is private. Send a token for this project and port, less than a \
-                 week old, as `X-Sablon-Preview-Token`."
-            }));
-        }
-        let is_framed_by_studio = || {
-            method == Method::GET
+        let sent = text(headers, PREVIEW_TOKEN_HEADER);
+        let is_own_request = || {
+            let is_framed_by_studio = method == Method::GET
                 && is_navigation(headers)
-                && is_referred_by(&self.site.studio_origin(), headers)
+                && is_referred_by(&self.site.studio_origin(), headers);
+            is_framed_by_studio || self.site.is_from(&target.origin, method, headers)
         };
-        if self.site.is_from(&target.origin, method, headers) || is_framed_by_studio() {
-            Ok(Visitor::Browser)
-        } else {
+        let has_cookie = self.site.cookies(headers, COOKIE).any(|token| opens(&token));
+        if sent.is_some_and(opens) || (has_cookie && is_own_request()) {
+            return Ok(());
+        }
+
+        let shares = self.shares(&target.address).await?;
+        let is_shared =
+            |token: &str| shares.iter().any(|it| self.tokens.is_for_share(&it.id, token));
+        let has_cookie =
+            has_cookie || self.site.cookies(headers, SHARE_COOKIE).any(|it| is_shared(&it));
+        if shares.iter().any(|share| share.public)
+            || sent.is_some_and(is_shared)
+            || (has_cookie && is_own_request())
+        {
+            Ok(())
+        } else if has_cookie {
             Err(Code::Forbidden.because("A private preview takes no requests from other pages."))
+        } else if is_navigation(headers) {
+            Err(Code::Unauthorized
+                .because("To see it, open its link. You can get one with `sablon preview`."))
+        } else {
+            Err(Code::Unauthorized.because(
+                "This preview is private. Send a token for this project and port, less than a \
+                 week old, as `X-Sablon-Preview-Token`.",
+            ))
         }
     }
+
+    async fn shares(&self, address: &Address) -> Result<Vec<ShareRecord>> {
+        let mut shares = self.projects.shares(&address.project).await?;
+        shares.retain(|share| share.port == address.port);
+        Ok(shares)
+    }
+}
+
+fn link(origin: &str, token: &str) -> String {
+    format!("{origin}{OUR_PATHS}{LINK_PATH}?token={token}")
 }

@@ -3,17 +3,22 @@
 use std::sync::Arc;
 
 use axum::{Router, extract::Request, response::Response};
-use http::{Method, header};
+use http::Method;
 use sablon_projects::Projects;
-use sablon_protocol::{Code, Id, Result, api::Preview};
+use sablon_protocol::{
+    Code, Id, Result,
+    api::{Preview, Share},
+};
+use sablon_store::ShareRecord;
 use tower::{ServiceExt, service_fn};
 
 use crate::{
     Site,
-    access::{Access, LINK_PATH, Visitor},
+    access::{Access, LINK_PATH},
     address::{Address, OUR_PATHS, Target},
     from_app::Fence,
     headers::text,
+    presence::{self, INPUT_PATH, SCRIPT_PATH},
     proxy::Proxy,
     replies::{refusal, uncached},
     site::is_navigation,
@@ -34,7 +39,7 @@ struct Parts {
 impl Gateway {
     pub fn new(site: Site, secret_key: [u8; 32], projects: Projects) -> Self {
         Self(Arc::new(Parts {
-            access: Access::new(site.clone(), secret_key),
+            access: Access::new(site.clone(), secret_key, projects.clone()),
             proxy: Proxy::new(site.clone()),
             fence: Fence::new(&site),
             site,
@@ -45,6 +50,10 @@ impl Gateway {
     /// A link and a token that open one port of a project for a week.
     pub fn preview(&self, project: &Id, port: u16) -> Preview {
         self.0.access.grant(&Address { project: project.clone(), port })
+    }
+
+    pub fn describe(&self, project: &Id, share: ShareRecord) -> Share {
+        self.0.access.describe(&Address { project: project.clone(), port: share.port }, share)
     }
 
     /// Takes every subdomain of the domain, and leaves all other hosts to `api`.
@@ -82,24 +91,23 @@ impl Gateway {
     async fn serve(&self, target: &Target, request: Request) -> Result<Response> {
         let Parts { access, projects, proxy, .. } = &*self.0;
         if request.uri().path().strip_prefix(OUR_PATHS) == Some(LINK_PATH) {
-            return access.follow_link(target, &request).map(uncached);
+            return access.follow_link(target, request.uri()).await.map(uncached);
         }
-        let visitor = access.admit(target, &request)?;
+        access.admit(target, request.method(), request.headers()).await?;
         let sandbox = projects.sandbox_of(&target.address.project).await?;
 
         if let Some(path) = request.uri().path().strip_prefix(OUR_PATHS) {
             return match path {
                 PROGRESS_PATH => Ok(waiting::progress(&sandbox, target.address.port).await),
+                SCRIPT_PATH => Ok(presence::script()),
+                INPUT_PATH if request.method() == Method::POST => {
+                    presence::take_input(&sandbox).await
+                }
                 _ => Err(Code::NotFound.because(format!("Paths in `{OUR_PATHS}` are Sablon's."))),
             };
         }
         if request.method() == Method::CONNECT {
             return Err(Code::MethodNotAllowed.because("A preview does not take CONNECT."));
-        }
-        // An open tab redials its hot-reload socket at once, which would undo turning off.
-        let is_socket = request.headers().contains_key(header::UPGRADE);
-        if visitor == Visitor::Browser && is_socket && waiting::is_turned_off(&sandbox.view()) {
-            return Err(Code::Conflict.because("The sandbox is off. Load the page to start it."));
         }
         proxy.forward(&sandbox, target, request).await
     }

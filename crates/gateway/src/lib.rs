@@ -9,6 +9,7 @@ mod from_app;
 mod gateway;
 mod headers;
 mod page;
+mod presence;
 mod proxy;
 mod replies;
 mod site;

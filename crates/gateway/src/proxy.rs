@@ -6,13 +6,21 @@ use axum::{
     response::Response,
 };
 use http::{HeaderValue, Method, StatusCode, Uri, Version, header};
+use http_body_util::BodyExt;
 use hyper::{body::Incoming, upgrade::OnUpgrade};
 use hyper_util::rt::TokioIo;
 use sablon_protocol::{Code, Result};
-use sablon_sandboxes::Sandbox;
+use sablon_sandboxes::{Hold, Sandbox};
 
 use crate::{
-    Site, address::Target, from_app, headers::leave_hop, to_app, upstream::Pool, waiting::Patience,
+    Site,
+    address::Target,
+    from_app,
+    headers::{leave_hop, text},
+    presence::{self, Presence},
+    to_app,
+    upstream::Pool,
+    waiting::Patience,
 };
 
 pub(crate) struct Proxy {
@@ -31,7 +39,13 @@ impl Proxy {
         target: &Target,
         mut request: Request,
     ) -> Result<Response> {
-        let patience = Patience::of(&request);
+        let (patience, presence) =
+            (Patience::of(&request), Presence::of(&target.origin, request.headers()));
+        let mut hold = (presence != Presence::Absent).then(|| sandbox.in_use());
+        if patience == Patience::Page {
+            // A script cannot be added to a page that is compressed.
+            request.headers_mut().remove(header::ACCEPT_ENCODING);
+        }
         let protocol = upgrade_asked(&request);
         let client = protocol.is_some().then(|| hyper::upgrade::on(&mut request));
         leave_hop(request.headers_mut(), protocol);
@@ -41,7 +55,7 @@ impl Proxy {
             request.uri().path_and_query().cloned().map(Uri::from).unwrap_or_default();
 
         let port = target.address.port;
-        let mut response = match self.send(sandbox, port, patience, request).await {
+        let mut response = match self.send(sandbox, port, patience, presence, request).await {
             Ok(Ok(response)) => response,
             Ok(Err(cause)) => {
                 return Err(Code::NothingListening.because(format!(
@@ -51,17 +65,22 @@ impl Proxy {
             Err(obstacle) => return patience.give_up(sandbox, port, obstacle),
         };
 
+        // What a page keeps open goes on long after the click that opened it.
+        let is_events =
+            text(response.headers(), "content-type").is_some_and(|it| it.contains("event-stream"));
+        hold.take_if(|_| presence != Presence::Present && (is_events || client.is_some()));
         let mut protocol = None;
         if let Some(client) =
             client.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS)
         {
             protocol = response.headers().get(header::UPGRADE).cloned();
-            tokio::spawn(splice(client, hyper::upgrade::on(&mut response)));
+            tokio::spawn(splice(client, hyper::upgrade::on(&mut response), hold.take()));
         }
         leave_hop(response.headers_mut(), protocol);
         from_app::confine(response.headers_mut(), &self.site, target);
         *response.version_mut() = Version::HTTP_11;
-        Ok(response.map(Body::new))
+        let response = response.map(|body| holding(body, hold));
+        Ok(if patience == Patience::Page { presence::with_script(response) } else { response })
     }
 
     /// The outer error is about reaching the app, and the inner one about its answer.
@@ -74,9 +93,10 @@ impl Proxy {
         sandbox: &Sandbox,
         port: u16,
         patience: Patience,
+        presence: Presence,
         request: Request,
     ) -> Result<hyper::Result<Response<Incoming>>> {
-        let guest = patience.wait_for(sandbox.look()).await?;
+        let guest = patience.wait_for(presence.reach(sandbox)).await?;
         if let Some(idle) = self.pool.take(&guest, port)
             && let Some(copy) = copy_if_repeatable(&request)
             && let Ok(response) = idle.send(copy).await
@@ -104,7 +124,15 @@ fn copy_if_repeatable(request: &Request) -> Option<Request> {
     })
 }
 
-async fn splice(client: OnUpgrade, app: OnUpgrade) {
+/// The hold lasts until the body has been sent, or its reader has gone.
+fn holding(body: Incoming, hold: Option<Hold>) -> Body {
+    Body::new(body.map_frame(move |frame| {
+        let _moved_in = &hold;
+        frame
+    }))
+}
+
+async fn splice(client: OnUpgrade, app: OnUpgrade, _hold: Option<Hold>) {
     if let Ok((client, app)) = tokio::try_join!(client, app) {
         // However one side ends, the other learns of it by being closed.
         let _ =

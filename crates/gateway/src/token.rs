@@ -2,6 +2,7 @@
 
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
+use sablon_protocol::Id;
 use sha2::Sha256;
 
 use crate::address::Address;
@@ -26,6 +27,20 @@ impl Tokens {
         let expiry = Timestamp::from_second(expiry.parse().ok()?).ok()?;
         self.mac(address, expiry).verify_slice(&hex::decode(signature).ok()?).ok()?;
         (Timestamp::now() < expiry).then_some(expiry)
+    }
+
+    /// It is good for as long as the share is in force.
+    pub(crate) fn issue_for_share(&self, share: &Id) -> String {
+        hex::encode(self.share_mac(share).finalize().into_bytes())
+    }
+
+    pub(crate) fn is_for_share(&self, share: &Id, token: &str) -> bool {
+        hex::decode(token).is_ok_and(|token| self.share_mac(share).verify_slice(&token).is_ok())
+    }
+
+    /// No project's id begins like this.
+    fn share_mac(&self, share: &Id) -> Hmac<Sha256> {
+        self.0.clone().chain_update("share\0").chain_update(share.as_str())
     }
 
     fn mac(&self, address: &Address, expiry: Timestamp) -> Hmac<Sha256> {

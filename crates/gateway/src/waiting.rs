@@ -10,7 +10,7 @@ use axum::{
 use http::{Method, StatusCode};
 use sablon_protocol::{
     Code, Error, Result,
-    api::{Operation, SandboxView, State},
+    api::{Operation, OperationView, SandboxView, State},
 };
 use sablon_sandboxes::{Guest, Sandbox};
 use tokio::{
@@ -18,7 +18,9 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use crate::{address::OUR_PATHS, page, replies::uncached, site::is_navigation};
+use crate::{
+    address::OUR_PATHS, page, presence::SCRIPT_PATH, replies::uncached, site::is_navigation,
+};
 
 /// Under [`OUR_PATHS`].
 pub(crate) const PROGRESS_PATH: &str = "progress";
@@ -27,7 +29,7 @@ const PAGE_HOLD: Duration = Duration::from_secs(1);
 const PROGRAM_HOLD: Duration = Duration::from_secs(15);
 const SHORTEST_RETRY: Duration = Duration::from_millis(5);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Patience {
     /// Somebody is looking at a blank tab, which can safely be loaded again.
     Page,
@@ -74,19 +76,18 @@ impl Patience {
     }
 }
 
-pub(crate) fn is_turned_off(view: &SandboxView) -> bool {
-    view.state == State::Off
-        || matches!(view.operation, Some(Operation::Stopping | Operation::Deleting))
-}
-
 /// What the waiting page polls: no content once the app listens, and until then the page as it
 /// should now read. It wakes nothing.
 pub(crate) async fn progress(sandbox: &Sandbox, port: u16) -> Response {
+    let knock = async {
+        let guest = sandbox.guest_if_awake(Duration::ZERO).await;
+        guest.ok_or(Code::Asleep.because(""))?.tunnel(port).await
+    };
     let view = sandbox.view();
-    if view.state != State::Running || is_turned_off(&view) {
+    if view.state != State::Running {
         return waiting_page(&view, port, None);
     }
-    match Patience::Page.wait_for(async { sandbox.look().await?.tunnel(port).await }).await {
+    match Patience::Page.wait_for(knock).await {
         Ok(_) => uncached(StatusCode::NO_CONTENT),
         Err(obstacle) => waiting_page(&view, port, Some(obstacle)),
     }
@@ -94,14 +95,15 @@ pub(crate) async fn progress(sandbox: &Sandbox, port: u16) -> Response {
 
 fn waiting_page(view: &SandboxView, port: u16, obstacle: Option<Error>) -> Response {
     const BY_ITSELF: &str = "This page turns into the app as soon as it is ready.";
-    const ON_RELOAD: &str = "Your files are kept. Load this page again to carry on.";
-    let obstacle = obstacle.filter(|obstacle| obstacle.code != Code::NothingListening);
+    let obstacle = obstacle.filter(|it| !matches!(it.code, Code::NothingListening | Code::Asleep));
     let html = match (view.state, &view.failure, obstacle) {
-        (State::Starting, ..) => page("Starting the sandbox", BY_ITSELF),
+        (State::Starting, ..) => page(&starting(view.operation), BY_ITSELF),
         (State::Waking, ..) => page("Waking the sandbox", BY_ITSELF),
         (State::Failed, Some(failure), _) => page("The sandbox has failed", &failure.message),
         (_, Some(failure), _) => page("The sandbox cannot run", &failure.message),
-        (State::Pausing | State::Paused, ..) => page("The sandbox is paused", ON_RELOAD),
+        (State::Pausing | State::Paused, ..) => {
+            page("The sandbox is paused", "Click anywhere to resume it.")
+        }
         (State::Running, _, Some(obstacle)) => page("Waiting for the sandbox", &obstacle.message),
         (State::Running, ..) => page(
             "Waiting for the app",
@@ -110,9 +112,22 @@ fn waiting_page(view: &SandboxView, port: u16, obstacle: Option<Error>) -> Respo
                  `sablon logs` may say why."
             ),
         ),
-        _ => page("The sandbox is off", "Load this page again to start it."),
+        _ => page("The sandbox is off", "Click anywhere to start it."),
     };
-    let script = include_str!("waiting.js");
-    let html = format!("{html}<script data-poll=\"{OUR_PATHS}{PROGRESS_PATH}\">{script}</script>");
+    let html = format!(
+        "{html}<script data-poll=\"{OUR_PATHS}{PROGRESS_PATH}\">{}</script>\
+         <script src=\"{OUR_PATHS}{SCRIPT_PATH}\"></script>",
+        include_str!("waiting.js")
+    );
     uncached((StatusCode::SERVICE_UNAVAILABLE, Html(html)))
+}
+
+fn starting(operation: Option<OperationView>) -> String {
+    let percent = operation.and_then(|it| it.progress?.percent()).unwrap_or(0);
+    match operation.map(|operation| operation.kind) {
+        Some(Operation::Restoring) => format!("Restoring the files: {percent}%"),
+        Some(Operation::SettingUp) => "Running the setup command".into(),
+        Some(Operation::Installing) => "Installing dependencies".into(),
+        _ => "Starting the sandbox".into(),
+    }
 }

@@ -72,6 +72,7 @@ impl Guest {
                 reply(writer, ()).await
             }
             Request::Processes => reply(writer, self.processes.running()).await,
+            Request::TerminalsBusy => reply(writer, self.processes.terminals_busy()).await,
 
             Request::ReadFile { path } => files::read(path, writer).await,
             Request::WriteFile { path, only_if } => {

@@ -97,9 +97,9 @@ pub(crate) fn text_header<'a>(headers: &'a HeaderMap, name: &str) -> Result<Opti
     text.map_err(|_| invalid(format!("The header {name} must be plain ASCII.")))
 }
 
-pub(crate) fn wants_events(headers: &HeaderMap) -> bool {
+pub(crate) fn accepts(headers: &HeaderMap, media_type: &str) -> bool {
     let accept = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok());
-    accept.is_some_and(|accept| accept.contains("text/event-stream"))
+    accept.is_some_and(|accept| accept.contains(media_type))
 }
 
 pub(crate) fn upload(body: Body) -> impl Stream<Item = Result<Bytes>> + Unpin {

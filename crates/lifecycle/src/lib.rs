@@ -7,7 +7,8 @@
 //!                     │           └─────────┼─── waking ◄────┘
 //!                     └────── restart ──────┘
 //!
-//! Stop and delete lead to off. A step that fails, or a container that does, leads to failed.
+//! Stop and delete lead to off, and so does archiving one that is paused, off or failed.
+//! A step that fails, or a container that does, leads to failed.
 //! ```
 
 mod recovery;
@@ -16,8 +17,8 @@ mod spec;
 mod status;
 mod turns;
 
-pub use recovery::{Recovery, recover};
+pub use recovery::{Found, Recovery, recover};
 pub use rules::Request;
-pub use spec::{ServiceSpec, Spec};
+pub use spec::{Sealed, ServiceSpec, Spec};
 pub use status::{Status, Transition};
-pub use turns::{Effect, Input, Lifecycle};
+pub use turns::{Ask, Effect, Input, Lifecycle};

@@ -10,19 +10,33 @@ pub struct Recovery {
     pub transition: Option<Transition>,
 }
 
-/// `has_container` is whether the container of the recorded generation is alive.
-pub fn recover(recorded: Status, has_container: bool) -> Recovery {
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Found {
+    /// The container of the recorded generation is alive.
+    pub container: bool,
+    /// An archive is recorded as holding the files.
+    pub archived: bool,
+}
+
+pub fn recover(recorded: Status, found: Found) -> Recovery {
+    let is_archiving = recorded.intent() == Some(Transition::Archive);
+    if is_archiving && found.archived {
+        return Recovery { status: recorded, transition: Some(Transition::Clear) };
+    }
     let expects_container = match recorded.intent() {
-        Some(intent) => matches!(intent, Transition::Wake | Transition::Pause),
-        None => matches!(recorded.state, State::Running | State::Paused),
+        Some(Transition::Wake | Transition::Pause) => true,
+        Some(Transition::Archive) | None => {
+            matches!(recorded.state, State::Running | State::Paused)
+        }
+        Some(_) => false,
     };
-    if expects_container && !has_container {
+    if expects_container && !found.container {
         let lost = Code::UnexpectedStop.because(
             "The sandbox stopped while Sablon was not running, as it does when the machine \
              reboots. Its files are intact. Restart it.",
         );
         return Recovery { status: Status::failed(lost), transition: None };
     }
-    let stray = (has_container && !expects_container).then_some(Transition::Discard);
+    let stray = (found.container && !expects_container).then_some(Transition::Discard);
     Recovery { transition: recorded.intent().or(stray), status: recorded }
 }

@@ -13,6 +13,7 @@ pub enum Request {
     Pause,
     Restart,
     Stop,
+    Archive,
     Delete,
     /// Delete, and refuse everything afterwards.
     Remove,
@@ -31,14 +32,16 @@ impl Request {
             (Self::Work | Self::Look, State::Running)
             | (Self::Look, State::Failed)
             | (Self::Pause, State::Paused)
-            | (Self::Stop, State::NotStarted | State::Off) => Ruling::Satisfied,
+            | (Self::Stop, State::NotStarted | State::Off)
+            | (Self::Archive, State::NotStarted) => Ruling::Satisfied,
             (Self::Work | Self::Look, State::Paused) => Ruling::Needs(Transition::Wake),
             (Self::Work | Self::Look | Self::Restart, _) => Ruling::Needs(Transition::Start),
-            (Self::Pause, State::Running) => Ruling::Needs(Transition::Pause),
+            (Self::Pause | Self::Archive, State::Running) => Ruling::Needs(Transition::Pause),
             (Self::Pause, _) => Ruling::Refused(
                 Code::Conflict.because("The sandbox is not running, so there is nothing to pause."),
             ),
             (Self::Stop, _) => Ruling::Needs(Transition::Stop),
+            (Self::Archive, _) => Ruling::Needs(Transition::Archive),
             (Self::Delete | Self::Remove, _) => Ruling::Needs(Transition::Delete),
         }
     }
@@ -50,6 +53,7 @@ impl Request {
             (Self::Work | Self::Look, Transition::Start | Transition::Wake)
                 | (Self::Pause, Transition::Pause)
                 | (Self::Stop, Transition::Stop)
+                | (Self::Archive, Transition::Archive | Transition::Clear)
                 | (Self::Delete, Transition::Delete)
         )
     }

@@ -2,10 +2,11 @@
 
 use sablon_protocol::{
     Error, Result,
-    api::{Action, Failure, Operation, SandboxView, State},
+    api::{Action, Failure, Operation, State},
 };
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
     pub state: State,
     pub operation: Option<Operation>,
@@ -20,6 +21,10 @@ pub enum Transition {
     Wake,
     Pause,
     Stop,
+    /// Writes the archive and reads it back. Until that is recorded, it has changed nothing.
+    Archive,
+    /// Removes what a recorded archive has replaced: the container, the volume and older archives.
+    Clear,
     Delete,
     /// Removes a container that the status no longer accounts for, and leaves the status be.
     Discard,
@@ -41,6 +46,7 @@ impl Status {
         match (self.operation, self.state) {
             (Some(Operation::Stopping), _) => Some(Transition::Stop),
             (Some(Operation::Deleting), _) => Some(Transition::Delete),
+            (Some(Operation::Archiving), _) => Some(Transition::Archive),
             (_, State::Starting) => Some(Transition::Start),
             (_, State::Waking) => Some(Transition::Wake),
             (_, State::Pausing) => Some(Transition::Pause),
@@ -61,16 +67,16 @@ impl Status {
         matches!(self.state, State::Starting | State::Waking | State::Running | State::Pausing)
     }
 
-    pub fn view(&self) -> SandboxView {
+    /// What the power menu offers.
+    pub fn actions(&self) -> Vec<Action> {
         use Action::{Delete, Pause, Restart, Start, Stop};
-        let actions = match self.state {
-            _ if self.intent().is_some() => vec![],
+        match self.state {
+            // Whoever comes back does not wait for an archive.
+            _ if self.intent().is_some_and(|intent| intent != Transition::Archive) => vec![],
             State::Running => vec![Pause, Restart, Stop, Delete],
             State::Paused | State::Failed => vec![Start, Restart, Stop, Delete],
             _ => vec![Start, Delete],
-        };
-        let Self { state, operation, failure } = self.clone();
-        SandboxView { state, operation, archived: false, actions, failure }
+        }
     }
 
     pub(crate) fn during(&self, transition: Transition) -> Self {
@@ -80,6 +86,10 @@ impl Status {
             Transition::Wake => State::Waking.into(),
             Transition::Pause => State::Pausing.into(),
             Transition::Stop => with(Operation::Stopping),
+            Transition::Archive => with(Operation::Archiving),
+            Transition::Clear => {
+                Self { operation: Some(Operation::Archiving), ..State::Off.into() }
+            }
             Transition::Delete => with(Operation::Deleting),
             Transition::Discard => self.clone(),
         }
@@ -87,7 +97,11 @@ impl Status {
 
     pub(crate) fn after(&self, transition: Transition, outcome: &Result<()>) -> Self {
         match (transition, outcome) {
-            (Transition::Discard, _) => self.clone(),
+            (Transition::Discard, _) | (Transition::Archive, Ok(())) => self.clone(),
+            // What cannot be cleared is a leftover, which the next start replaces.
+            (Transition::Archive | Transition::Clear, _) => {
+                Self { operation: None, ..self.clone() }
+            }
             (Transition::Start | Transition::Wake, Ok(())) => State::Running.into(),
             (Transition::Pause, Ok(())) => State::Paused.into(),
             (Transition::Stop | Transition::Delete, Ok(())) => State::Off.into(),

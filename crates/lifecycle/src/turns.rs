@@ -4,16 +4,23 @@ use std::{collections::VecDeque, mem};
 
 use sablon_protocol::{
     Code, Error, Result,
-    api::{Operation, State},
+    api::{Cause, Operation, State},
 };
 
 use crate::{Recovery, Request, Status, Transition, rules::Ruling};
 
-/// `W` stands for whoever waits for a request's answer.
+/// `W` stands for whoever waits for the answer.
+#[derive(Debug)]
+pub struct Ask<W> {
+    pub request: Request,
+    pub cause: Cause,
+    pub waiter: W,
+}
+
 #[derive(Debug)]
 pub enum Input<W> {
-    Asked(Request, W),
-    /// The transition under way has reached a longer step.
+    Asked(Ask<W>),
+    /// The start under way has reached a longer step.
     Progressed(Operation),
     Finished(Result<()>),
     /// The container died, or ran out of memory. Only while no transition is under way.
@@ -26,18 +33,21 @@ pub enum Input<W> {
 /// outcome before anyone hears of it.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Effect<W> {
-    Record(Status),
-    /// Abandons the transition under way, if there is one.
+    Record(Status, Cause),
     Begin(Transition),
+    /// Gives up the transition under way.
+    Abandon,
     Answer(W, Result<()>),
 }
 
 pub struct Lifecycle<W> {
     status: Status,
+    /// Of the transition under way, or the last.
+    cause: Cause,
     under_way: Option<Transition>,
     /// Those who share the outcome of the transition under way.
-    sharing: Vec<(Request, W)>,
-    waiting: VecDeque<(Request, W)>,
+    sharing: Vec<Ask<W>>,
+    waiting: VecDeque<Ask<W>>,
     removed: bool,
     effects: Vec<Effect<W>>,
 }
@@ -46,6 +56,7 @@ impl<W> Lifecycle<W> {
     pub fn resume(recorded: Status, recovery: Recovery) -> (Self, Vec<Effect<W>>) {
         let mut this = Self {
             status: recorded,
+            cause: Cause::Recovery,
             under_way: None,
             sharing: Vec::new(),
             waiting: VecDeque::new(),
@@ -80,12 +91,13 @@ impl<W> Lifecycle<W> {
         mut take_place: impl FnMut() -> Result<()>,
     ) -> Vec<Effect<W>> {
         match input {
-            Input::Asked(request, waiter) => self.waiting.push_back((request, waiter)),
+            Input::Asked(ask) => self.waiting.push_back(ask),
             Input::Progressed(operation) if self.under_way == Some(Transition::Start) => {
                 self.record(Status { operation: Some(operation), ..self.status.clone() });
             }
             Input::Finished(outcome) => self.finish(&outcome),
             Input::Broke(error) if matches!(self.status.state, State::Running | State::Paused) => {
+                self.cause = Cause::Failure;
                 self.record(Status::failed(error));
                 self.begin(Transition::Discard);
             }
@@ -97,32 +109,37 @@ impl<W> Lifecycle<W> {
     }
 
     fn serve_waiting(&mut self, take_place: &mut impl FnMut() -> Result<()>) {
-        while let Some((request, waiter)) = self.waiting.pop_front() {
+        while let Some(ask) = self.waiting.pop_front() {
             match self.under_way {
-                Some(transition) if request.joins(transition) => {
-                    self.sharing.push((request, waiter));
+                Some(transition) if ask.request.joins(transition) => self.sharing.push(ask),
+                Some(Transition::Archive) => {
+                    self.cause = ask.cause;
+                    self.effects.push(Effect::Abandon);
+                    self.finish(&Err(Code::Interrupted.because(
+                        "The sandbox was used while its archive was being written, so that \
+                         archive was discarded.",
+                    )));
+                    self.waiting.push_front(ask);
                 }
-                Some(_) => return self.waiting.push_front((request, waiter)),
-                None => match self.admit(request, &mut *take_place) {
-                    Ruling::Satisfied => self.answer(waiter, Ok(())),
-                    Ruling::Refused(error) => self.answer(waiter, Err(error)),
-                    Ruling::Needs(transition) => {
-                        self.sharing.push((request, waiter));
-                        self.begin(transition);
-                    }
+                Some(_) => return self.waiting.push_front(ask),
+                None => match self.admit(&ask, &mut *take_place) {
+                    Ruling::Satisfied => self.answer(ask, Ok(())),
+                    Ruling::Refused(error) => self.answer(ask, Err(error)),
+                    Ruling::Needs(transition) => self.begin_for(ask, transition),
                 },
             }
         }
     }
 
-    fn admit(&mut self, request: Request, take_place: impl FnOnce() -> Result<()>) -> Ruling {
+    fn admit(&mut self, ask: &Ask<W>, take_place: impl FnOnce() -> Result<()>) -> Ruling {
         if self.removed {
             return Ruling::Refused(Code::NotFound.because("The project has been removed."));
         }
-        let ruling = request.ruling(self.status.state);
+        let ruling = ask.request.ruling(self.status.state);
         if let Ruling::Needs(Transition::Start | Transition::Wake) = ruling
             && let Err(full) = take_place()
         {
+            self.cause = ask.cause;
             self.record(self.status.turned_away(full.clone()));
             return Ruling::Refused(full);
         }
@@ -132,9 +149,17 @@ impl<W> Lifecycle<W> {
     fn finish(&mut self, outcome: &Result<()>) {
         let Some(transition) = self.under_way.take() else { return };
         self.record(self.status.after(transition, outcome));
-        for (request, waiter) in mem::take(&mut self.sharing) {
-            self.removed |= request == Request::Remove && outcome.is_ok();
-            self.answer(waiter, outcome.clone());
+        if transition == Transition::Archive && outcome.is_ok() {
+            return self.begin(Transition::Clear);
+        }
+        for ask in mem::take(&mut self.sharing) {
+            self.removed |= ask.request == Request::Remove && outcome.is_ok();
+            if (ask.request, transition, outcome) == (Request::Archive, Transition::Pause, &Ok(()))
+            {
+                self.waiting.push_front(ask);
+            } else {
+                self.answer(ask, outcome.clone());
+            }
         }
         if outcome.is_err() && matches!(transition, Transition::Start | Transition::Wake) {
             self.begin(Transition::Discard);
@@ -142,24 +167,30 @@ impl<W> Lifecycle<W> {
     }
 
     fn first_held_up(&self) -> Option<usize> {
-        let position = self.waiting.iter().position(|(request, _)| request.ends_the_container());
+        let position = self.waiting.iter().position(|ask| ask.request.ends_the_container());
         position.filter(|_| self.under_way == Some(Transition::Start))
     }
 
     /// Abandons a start. After a restart, those who waited for it get the new container instead.
     fn cut_in(&mut self) {
         let Some(position) = self.first_held_up() else { return };
-        let Some((request, waiter)) = self.waiting.remove(position) else { return };
-        let Ruling::Needs(transition) = request.ruling(self.status.state) else { return };
+        let Some(ask) = self.waiting.remove(position) else { return };
+        let Ruling::Needs(transition) = ask.request.ruling(self.status.state) else { return };
+        self.effects.push(Effect::Abandon);
         if transition != Transition::Start {
             let interrupted = Code::Interrupted.because("The sandbox was stopped as it started.");
             let mut overtaken = mem::take(&mut self.sharing);
             overtaken.extend(self.waiting.drain(..position));
-            for (_, waiter) in overtaken {
-                self.answer(waiter, Err(interrupted.clone()));
+            for ask in overtaken {
+                self.answer(ask, Err(interrupted.clone()));
             }
         }
-        self.sharing.push((request, waiter));
+        self.begin_for(ask, transition);
+    }
+
+    fn begin_for(&mut self, ask: Ask<W>, transition: Transition) {
+        self.cause = ask.cause;
+        self.sharing.push(ask);
         self.begin(transition);
     }
 
@@ -172,11 +203,11 @@ impl<W> Lifecycle<W> {
     fn record(&mut self, status: Status) {
         if status != self.status {
             self.status = status.clone();
-            self.effects.push(Effect::Record(status));
+            self.effects.push(Effect::Record(status, self.cause));
         }
     }
 
-    fn answer(&mut self, waiter: W, answer: Result<()>) {
-        self.effects.push(Effect::Answer(waiter, answer));
+    fn answer(&mut self, ask: Ask<W>, answer: Result<()>) {
+        self.effects.push(Effect::Answer(ask.waiter, answer));
     }
 }

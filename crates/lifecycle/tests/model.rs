@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
-use sablon_lifecycle::{Effect, Input, Lifecycle, Request, Status, Transition, recover};
+use sablon_lifecycle::{
+    Ask, Effect, Found, Input, Lifecycle, Request, Status, Transition, recover,
+};
 use sablon_protocol::{
     Code,
-    api::{Action, Operation, State},
+    api::{Action, Cause, Operation, State},
 };
 
 #[derive(Debug, Clone)]
@@ -17,6 +19,7 @@ enum Step {
     SetUp,
     ContainerDies,
     LosePatience,
+    CrashOnceArchived,
     RegionFull(bool),
     Crash { reboot: bool },
 }
@@ -33,6 +36,7 @@ struct World {
     recorded: Status,
     under_way: Option<Transition>,
     container: Container,
+    archived: bool,
     region_full: bool,
     asked: usize,
     unanswered: BTreeMap<usize, Request>,
@@ -43,10 +47,15 @@ impl World {
     fn new() -> Self {
         let recorded = Status::from(State::NotStarted);
         Self {
-            lifecycle: Lifecycle::resume(recorded.clone(), recover(recorded.clone(), false)).0,
+            lifecycle: Lifecycle::resume(
+                recorded.clone(),
+                recover(recorded.clone(), Found::default()),
+            )
+            .0,
             recorded,
             under_way: None,
             container: Container::Absent,
+            archived: false,
             region_full: false,
             asked: 0,
             unanswered: BTreeMap::new(),
@@ -59,10 +68,15 @@ impl World {
             (Step::Ask(request), _) => {
                 self.asked += 1;
                 self.unanswered.insert(self.asked, request);
-                self.feed(Input::Asked(request, self.asked));
+                self.feed(Input::Asked(Ask { request, cause: Cause::Request, waiter: self.asked }));
             }
             (Step::Succeed, Some(transition)) => {
+                self.archived = match transition {
+                    Transition::Start | Transition::Delete => false,
+                    other => self.archived || other == Transition::Archive,
+                };
                 self.container = match transition {
+                    Transition::Archive => self.container,
                     Transition::Start | Transition::Wake => Container::Live,
                     Transition::Pause => Container::Frozen,
                     _ => Container::Absent,
@@ -70,13 +84,22 @@ impl World {
                 self.under_way = None;
                 self.feed(Input::Finished(Ok(())));
             }
-            (Step::Fail, Some(Transition::Start | Transition::Wake | Transition::Pause)) => {
+            (
+                Step::Fail,
+                Some(
+                    Transition::Start | Transition::Wake | Transition::Pause | Transition::Archive,
+                ),
+            ) => {
                 self.under_way = None;
                 self.feed(Input::Finished(Err(Code::StartTimeout.because("injected"))));
             }
             (Step::SetUp, Some(Transition::Start)) => {
-                self.container = Container::Live;
+                (self.container, self.archived) = (Container::Live, false);
                 self.feed(Input::Progressed(Operation::SettingUp));
+            }
+            (Step::CrashOnceArchived, Some(Transition::Archive)) => {
+                self.archived = true;
+                self.take(Step::Crash { reboot: false });
             }
             (Step::ContainerDies, None) => {
                 self.container = Container::Absent;
@@ -88,7 +111,11 @@ impl World {
                 if reboot {
                     self.container = Container::Absent;
                 }
-                let recovery = recover(self.recorded.clone(), self.container != Container::Absent);
+                let found = Found {
+                    container: self.container != Container::Absent,
+                    archived: self.archived,
+                };
+                let recovery = recover(self.recorded.clone(), found);
                 let (lifecycle, effects) = Lifecycle::resume(self.recorded.clone(), recovery);
                 (self.lifecycle, self.under_way) = (lifecycle, None);
                 self.unanswered.clear();
@@ -102,12 +129,7 @@ impl World {
     fn feed(&mut self, input: Input<usize>) {
         let has_place = self.recorded.takes_a_place() || !self.region_full;
         let place = has_place.then_some(()).ok_or(Code::RegionFull.because("full"));
-        let may_abandon = matches!(input, Input::OutOfPatience);
         let effects = self.lifecycle.handle(input, || place.clone());
-        let begins = effects.iter().any(|effect| matches!(effect, Effect::Begin(_)));
-        if begins && let Some(abandoned) = self.under_way {
-            assert!(may_abandon && abandoned == Transition::Start, "two transitions at once");
-        }
         self.carry_out(effects);
         assert!(has_place || !self.recorded.takes_a_place(), "it runs without a place");
     }
@@ -115,9 +137,23 @@ impl World {
     fn carry_out(&mut self, effects: Vec<Effect<usize>>) {
         for effect in effects {
             match effect {
-                Effect::Record(status) => self.recorded = status,
+                Effect::Record(status, _) => self.recorded = status,
+                Effect::Abandon => {
+                    let abandoned = self.under_way.take();
+                    assert!(matches!(abandoned, Some(Transition::Start | Transition::Archive)));
+                }
                 Effect::Begin(transition) => {
-                    let intent = Some(transition).filter(|it| *it != Transition::Discard);
+                    assert_eq!(self.under_way, None, "two transitions at once");
+                    let intent = match transition {
+                        Transition::Discard => None,
+                        Transition::Clear => Some(Transition::Archive),
+                        other => Some(other),
+                    };
+                    assert!(transition != Transition::Clear || self.archived, "the only copy goes");
+                    assert!(
+                        transition != Transition::Wake || !self.archived,
+                        "it ran once archived"
+                    );
                     assert_eq!(self.recorded.intent(), intent, "intent is recorded first");
                     self.starts += usize::from(transition == Transition::Start);
                     self.under_way = Some(transition);
@@ -136,16 +172,16 @@ impl World {
             Request::Work | Request::Restart => self.recorded.is_ready(),
             Request::Look => self.recorded.is_ready() || state == State::Failed,
             Request::Pause => state == State::Paused,
-            Request::Stop => matches!(state, State::Off | State::NotStarted),
+            Request::Stop | Request::Archive => matches!(state, State::Off | State::NotStarted),
             Request::Delete | Request::Remove => state == State::Off,
         }
     }
 
     fn check(&self) {
-        let view = self.recorded.view();
+        let (view, actions) = (&self.recorded, self.recorded.actions());
         assert_eq!(&self.recorded, self.lifecycle.status());
-        assert_eq!(view.actions.is_empty(), self.recorded.intent().is_some());
-        assert!(view.state != State::Running || !view.actions.contains(&Action::Start));
+        assert!(!actions.is_empty() || self.under_way.is_some(), "the menu waits for nothing");
+        assert!(view.state != State::Running || !actions.contains(&Action::Start));
         assert!(view.state != State::Failed || view.failure.is_some());
         if self.under_way.is_none() {
             assert_eq!(self.unanswered, BTreeMap::new(), "someone waits for nothing");
@@ -161,12 +197,13 @@ impl World {
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
-    use Request::{Delete, Look, Pause, Remove, Restart, Stop, Work};
+    use Request::{Archive, Delete, Look, Pause, Remove, Restart, Stop, Work};
     let step = prop_oneof![
-        30 => select(&[Work, Work, Look, Pause, Pause, Restart, Stop, Delete]).prop_map(Step::Ask),
+        30 => select(&[Work, Work, Look, Pause, Pause, Restart, Stop, Archive, Delete]).prop_map(Step::Ask),
         1 => Just(Step::Ask(Remove)),
         30 => Just(Step::Succeed),
         16 => select(&[Step::Fail, Step::SetUp, Step::ContainerDies, Step::LosePatience]),
+        4 => Just(Step::CrashOnceArchived),
         4 => any::<bool>().prop_map(Step::RegionFull),
         3 => any::<bool>().prop_map(|reboot| Step::Crash { reboot }),
     ];
@@ -185,7 +222,7 @@ proptest! {
     fn the_record_matches_the_machine_and_everyone_is_answered(steps in steps()) {
         let mut world = World::new();
         steps.into_iter().for_each(|step| world.take(step));
-        for _ in 0..=world.unanswered.len() {
+        for _ in 0..3 * (world.unanswered.len() + 1) {
             world.take(Step::Succeed);
         }
         prop_assert_eq!(world.under_way, None);
@@ -224,6 +261,16 @@ fn a_paused_sandbox_in_a_full_region_keeps_its_processes() {
         assert_eq!(world.container, Container::Frozen);
         assert_eq!(world.recorded.failure.map(|failure| failure.reason), Some(Code::RegionFull));
     }
+}
+
+#[test]
+fn whoever_returns_during_an_archive_gets_the_paused_sandbox() {
+    let paused =
+        [Step::Ask(Request::Work), Step::Succeed, Step::Ask(Request::Archive), Step::Succeed];
+    let mut world = after(paused);
+    assert_eq!(world.under_way, Some(Transition::Archive));
+    world.take(Step::Ask(Request::Look));
+    assert_eq!(world.under_way, Some(Transition::Wake));
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use sablon_cache::Cache;
 use sablon_network::Network;
+use tokio::sync::watch;
 
 use crate::{Config, Paths, container::Container, platform::Platform, volume::Volumes};
 
@@ -15,6 +16,7 @@ pub(crate) struct Host {
     pub(crate) platform: Platform,
     pub(crate) volumes: Volumes,
     pub(crate) runtime: PathBuf,
+    pub(crate) is_disk_full: watch::Sender<bool>,
 }
 
 impl Host {
@@ -30,6 +32,8 @@ impl Host {
         }
         let cache = Cache::open(&cache_dir)?;
         let volumes = Volumes::open(&paths, cache.clone(), cache_dir.join("volumes"))?;
-        Ok((Arc::new(Self { paths, cache, network, platform, volumes, runtime }), survivors))
+        let is_disk_full = watch::Sender::new(false);
+        let host = Self { paths, cache, network, platform, volumes, runtime, is_disk_full };
+        Ok((Arc::new(host), survivors))
     }
 }

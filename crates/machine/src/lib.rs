@@ -3,20 +3,25 @@
 //! Containers outlive this process. Their cgroups are outside ours, each holds its own mounts and
 //! namespaces, and a record in the run folder lets the next process adopt them.
 
+mod archives;
 mod cgroup;
 mod container;
 mod host;
 mod logs;
+mod paging;
 mod paths;
 mod platform;
 mod pool;
+mod pressure;
 mod program;
 mod readiness;
 mod requirements;
 mod sandboxes;
 mod service;
 mod slots;
+mod swap;
 mod volume;
+pub mod worker;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -26,7 +31,9 @@ use sablon_cache::Cache;
 use tokio::net::UnixListener;
 
 pub use paths::Paths;
+pub use pressure::Floors;
 pub use requirements::{Check, check_host};
+pub use swap::Swap;
 
 use crate::{container::Container, host::Host, sandboxes::Sandboxes};
 
@@ -36,6 +43,8 @@ pub struct Config {
     /// The OCI runtime's program.
     pub runtime: PathBuf,
     pub egress_allow: Vec<IpNet>,
+    pub swap: Swap,
+    pub floors: Floors,
     /// The only account that may send requests.
     pub server: Account,
 }
@@ -50,24 +59,26 @@ pub struct Machine {
     sandboxes: Arc<Sandboxes>,
     listener: UnixListener,
     server: Account,
+    floors: Floors,
 }
 
 impl Machine {
     /// Adopts the containers that an earlier process left, and clears away what it left half made.
     pub async fn open(config: Config) -> Result<Self> {
-        let server = config.server;
+        let Config { server, swap, floors, .. } = config;
         config.paths.make_run_dir(server).context("cannot make the run folder")?;
         let listener = paths::listen(&config.paths.sockets().machine())?;
         listener.set_nonblocking(true)?;
         let (host, survivors) = Host::open(config).await?;
-        let sandboxes = Sandboxes::adopt(host, survivors).await?;
-        Ok(Self { sandboxes, listener: UnixListener::from_std(listener)?, server })
+        let sandboxes = Sandboxes::adopt(host, swap, survivors).await?;
+        Ok(Self { sandboxes, listener: UnixListener::from_std(listener)?, server, floors })
     }
 
     /// Serves until `shutdown`, and then leaves every sandbox as it is.
     pub async fn serve(self, shutdown: impl Future<Output = ()>) {
         tokio::select! {
             () = service::serve(&self.listener, self.server, &self.sandboxes) => {}
+            () = pressure::watch(&self.sandboxes, self.floors) => {}
             () = shutdown => {}
         }
         self.sandboxes.pool.keep_ready(None).await;
@@ -90,6 +101,8 @@ pub async fn purge(paths: &Paths) -> Result<usize> {
     }
     cgroup::Cgroup::parent(paths).remove().await?;
     volume::remove_drafts(paths)?;
+    swap::remove(paths)?;
+    paths::remove_if_present(&paths.reserve())?;
     sablon_network::purge(paths.instance(), paths.run_dir()).await?;
     paths::remove_if_present(paths.run_dir())?;
     Ok(count)

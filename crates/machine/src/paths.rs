@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! DATA/volumes/SANDBOX.img           a sandbox's files
+//! DATA/swap, DATA/reserve            see `swap` and `pressure`
 //! DATA/platform/HASH/                the layer that puts the guest into any image
 //! /run/sablon/INSTANCE/containers/   a bundle and a record for each container
 //! /run/sablon/INSTANCE/sockets/      the machine's and the guests', for the server alone
@@ -61,6 +62,14 @@ impl Paths {
 
     pub(crate) fn volumes(&self) -> PathBuf {
         self.data_dir.join("volumes")
+    }
+
+    pub(crate) fn swap(&self) -> PathBuf {
+        self.data_dir.join("swap")
+    }
+
+    pub(crate) fn reserve(&self) -> PathBuf {
+        self.data_dir.join("reserve")
     }
 
     pub(crate) fn platforms(&self) -> PathBuf {

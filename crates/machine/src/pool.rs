@@ -93,11 +93,7 @@ async fn fill(host: Arc<Host>, shelf: Arc<Shelf>, shape: Shape, cancel: Cancella
 
 async fn make(host: &Arc<Host>, shape: &Shape, cancel: CancellationToken) -> Result<Spare> {
     let (maker, size_mb) = (host.clone(), shape.limits.disk_mb);
-    let (volume, draft) = blocking(move || {
-        let draft = maker.volumes.draft(None, size_mb)?;
-        Ok((maker.volumes.mount_draft(&draft)?, draft))
-    })
-    .await?;
+    let (volume, draft) = blocking(move || maker.volumes.empty_draft(size_mb)).await?;
     let give_up = async {
         sleep(LAUNCH_DEADLINE).await;
         cancel.cancel();

@@ -19,3 +19,8 @@ pub(crate) async fn blocking<T: Send + 'static>(
 ) -> Result<T> {
     tokio::task::spawn_blocking(work).await?
 }
+
+/// Drops what may be the last hold on a volume, since unmounting blocks.
+pub(crate) async fn release(holder: impl Send + 'static) {
+    _ = tokio::task::spawn_blocking(move || drop(holder)).await;
+}

@@ -50,7 +50,7 @@ pub fn check_host(runtime: &Path, data_dir: &Path, cache_dir: &Path) -> Vec<Chec
         storage(cache_dir, "SABLON_CACHE_DIR"),
         program(runtime),
     ];
-    checks.extend(["mkfs.ext4", "nft", "useradd"].map(|name| program(name.as_ref())));
+    checks.extend(["mkfs.ext4", "mkswap", "nft", "useradd"].map(|name| program(name.as_ref())));
     if !sablon_cache::Cache::is_prepared(cache_dir) {
         checks.extend(sablon_cache::PROGRAMS.iter().map(|name| program(name.as_ref())));
         let has_keys = Path::new(sablon_cache::KEYRING).exists();
@@ -124,7 +124,7 @@ fn program(name: &Path) -> Check {
         "nft" => "nftables",
         "useradd" => "passwd",
         "chroot" | "sha256sum" => "coreutils",
-        "setpriv" | "unshare" => "util-linux",
+        "mkswap" | "setpriv" | "unshare" => "util-linux",
         other => other,
     };
     let remedy = match name.is_absolute() {

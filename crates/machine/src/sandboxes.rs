@@ -6,22 +6,26 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use sablon_protocol::{
     Code, Id,
-    machine::{self, Event, EventKind, Files, Start},
+    machine::{self, Event, Files, Gauges, Mishap, Start},
 };
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    Swap,
+    cgroup::Cgroup,
     container::Container,
     host::Host,
+    paging::{Pager, Paging},
     pool::{Pool, Spare},
-    program::blocking,
+    program::{blocking, release},
     volume::Volume,
 };
 
 pub(crate) struct Sandboxes {
     pub(crate) host: Arc<Host>,
     pub(crate) pool: Pool,
+    pub(crate) pager: Pager,
     /// They wait here until the server listens.
     pub(crate) events: AsyncMutex<mpsc::UnboundedReceiver<Event>>,
     report: mpsc::UnboundedSender<Event>,
@@ -29,16 +33,23 @@ pub(crate) struct Sandboxes {
 }
 
 #[derive(Default)]
-struct Held {
+pub(crate) struct Held {
     container: Option<Arc<Container>>,
-    volume: Option<Arc<Volume>>,
+    pub(crate) volume: Option<Arc<Volume>>,
+    /// For as long as the container is frozen.
+    paging: Option<Paging>,
 }
 
 impl Sandboxes {
-    pub(crate) async fn adopt(host: Arc<Host>, survivors: Vec<Container>) -> Result<Arc<Self>> {
+    pub(crate) async fn adopt(
+        host: Arc<Host>,
+        swap: Swap,
+        survivors: Vec<Container>,
+    ) -> Result<Arc<Self>> {
         let (report, events) = mpsc::unbounded_channel();
         let (pool, events) = (Pool::new(host.clone()), events.into());
-        let this = Arc::new(Self { host, pool, events, report, held: Mutex::default() });
+        let pager = Pager::new(swap, host.paths.clone());
+        let this = Arc::new(Self { host, pool, pager, events, report, held: Mutex::default() });
         for container in survivors {
             let identity = container.record.identity.clone().context("a record has no sandbox")?;
             let mut held = this.hold(&identity.sandbox).await;
@@ -48,7 +59,9 @@ impl Sandboxes {
             if let Some(error) = plugged.as_ref().err().or(volume.as_ref().err()) {
                 tracing::error!(sandbox = %identity.sandbox, "cannot adopt it whole: {error:#}");
             }
-            *held = Held { container: Some(this.watch(container, identity)), volume: volume.ok() };
+            let is_frozen = container.cgroup.is_frozen().unwrap_or(false);
+            held.paging = is_frozen.then(|| this.pager.begin(container.cgroup.clone()));
+            (held.container, held.volume) = (Some(this.watch(container, identity)), volume.ok());
         }
         Ok(this)
     }
@@ -82,8 +95,8 @@ impl Sandboxes {
                 (container, blocking(move || host.volumes.assign(draft, &sandbox)).await)
             }
             None => {
-                let wanted = start.clone();
-                let volume = blocking(move || provide_volume(&host, &wanted, is_new)).await?;
+                let (wanted, mounted) = (start.clone(), held.volume.take());
+                let volume = blocking(move || provide_volume(&host, &wanted, mounted)).await?;
                 let volume = held.volume.insert(volume);
                 (Container::launch(&self.host, &start.shape, volume, cancel).await?, Ok(()))
             }
@@ -98,8 +111,10 @@ impl Sandboxes {
     }
 
     pub(crate) async fn freeze(&self, sandbox: &Id) -> Result<()> {
-        let held = self.hold(sandbox).await;
-        held.living()?.cgroup.freeze().await?;
+        let mut held = self.hold(sandbox).await;
+        let cgroup = held.living()?.cgroup.clone();
+        cgroup.freeze().await?;
+        held.paging.get_or_insert_with(|| self.pager.begin(cgroup));
         if let Some(volume) = held.volume.clone() {
             // Nobody waits for this, so that a resume never does.
             let sync = move || volume.sync().inspect_err(|error| tracing::error!("{error:#}"));
@@ -109,7 +124,10 @@ impl Sandboxes {
     }
 
     pub(crate) async fn thaw(&self, sandbox: &Id) -> Result<()> {
-        Ok(self.hold(sandbox).await.living()?.cgroup.thaw()?)
+        let mut held = self.hold(sandbox).await;
+        let ended = held.end_paging().await;
+        held.living()?.cgroup.thaw()?;
+        ended
     }
 
     pub(crate) async fn retire(&self, sandbox: &Id) -> Result<()> {
@@ -125,16 +143,45 @@ impl Sandboxes {
 
     pub(crate) async fn erase(&self, sandbox: &Id) -> Result<()> {
         let mut held = self.hold(sandbox).await;
-        if let Some(container) = &held.container {
-            container.kill().await?;
+        held.kill().await?;
+        let (host, sandbox) = (self.host.clone(), sandbox.clone());
+        blocking(move || host.volumes.erase(&sandbox)).await
+    }
+
+    /// Ends the container on a volume that has errors, so that the next mount checks it.
+    pub(crate) async fn unmount_if_damaged(&self, sandbox: &Id) -> Result<()> {
+        let is_damaged = self.hold(sandbox).await.volume.as_ref().is_some_and(|it| it.has_errors());
+        if is_damaged { self.stop(sandbox).await } else { Ok(()) }
+    }
+
+    /// Waits for nothing: a sandbox that is changing shows only the size of its volume.
+    pub(crate) fn measure(&self, sandbox: &Id) -> Gauges {
+        let held = self.held.lock().get(sandbox).cloned().unwrap_or_default();
+        let held = held.try_lock().ok();
+        let space = held.as_ref().and_then(|held| held.volume.as_ref()?.space());
+        let cgroup = held.as_ref().and_then(|held| Some(&held.container.as_ref()?.cgroup));
+        Gauges {
+            cpu_micros: cgroup.map_or(0, Cgroup::cpu_micros),
+            memory_bytes: cgroup.map_or(0, Cgroup::memory_bytes),
+            swap_bytes: cgroup.map_or(0, Cgroup::swap_bytes),
+            disk_bytes: space
+                .map_or_else(|| self.host.volumes.allocated(sandbox), |(used, _)| used),
+            disk_free_bytes: space.map(|(_, free)| free),
         }
-        let (host, sandbox, gone) =
-            (self.host.clone(), sandbox.clone(), std::mem::take(&mut *held));
-        blocking(move || {
-            drop(gone);
-            host.volumes.erase(&sandbox)
-        })
-        .await
+    }
+
+    /// The containers that can write at this moment.
+    pub(crate) fn unfrozen(&self) -> Vec<(machine::Container, Cgroup)> {
+        let if_unfrozen = |held: &Arc<AsyncMutex<Held>>| {
+            let held = held.try_lock().ok().filter(|held| held.paging.is_none())?;
+            let container = held.container.as_ref()?;
+            Some((container.record.identity.clone()?, container.cgroup.clone()))
+        };
+        self.held.lock().values().filter_map(if_unfrozen).collect()
+    }
+
+    pub(crate) fn report(&self, event: Event) {
+        _ = self.report.send(event);
     }
 
     /// Forgets a sandbox if nothing is held for it and nobody is waiting to change that.
@@ -149,22 +196,28 @@ impl Sandboxes {
         }
     }
 
-    async fn hold(&self, sandbox: &Id) -> OwnedMutexGuard<Held> {
+    pub(crate) async fn hold(&self, sandbox: &Id) -> OwnedMutexGuard<Held> {
         let held = self.held.lock().entry(sandbox.clone()).or_default().clone();
         held.lock_owned().await
     }
 
-    /// Reports the first thing to go wrong. The server knows whether it had asked for the end.
+    /// Reports each kill for memory, and the end. The server knows whether it had asked for that.
     fn watch(&self, container: Container, identity: machine::Container) -> Arc<Container> {
         let container = Arc::new(container);
         let (watched, report) = (container.clone(), self.report.clone());
         tokio::spawn(async move {
-            let out_of_memory = tokio::select! {
-                Ok(()) = watched.cgroup.kill_for_memory() => true,
-                () = watched.ended() => watched.cgroup.has_killed_for_memory(),
-            };
-            let kind = if out_of_memory { EventKind::OutOfMemory } else { EventKind::Ended };
-            _ = report.send(Event { container: identity, kind });
+            let report = |mishap| _ = report.send(Event::Container(identity.clone(), mishap));
+            let (mut kills, mut has_ended) = (0, false);
+            while !has_ended {
+                has_ended = tokio::select! {
+                    Ok(()) = watched.cgroup.memory_kill_after(kills) => false,
+                    () = watched.ended() => true,
+                };
+                if std::mem::replace(&mut kills, watched.cgroup.memory_kills()) < kills {
+                    report(Mishap::OutOfMemory);
+                }
+            }
+            report(Mishap::Ended);
         });
         container
     }
@@ -177,7 +230,25 @@ impl Held {
         Ok(container.ok_or_else(|| Code::UnexpectedStop.because(gone))?)
     }
 
+    async fn end_paging(&mut self) -> Result<()> {
+        match self.paging.take() {
+            Some(paging) => paging.end().await,
+            None => Ok(()),
+        }
+    }
+
+    /// No process runs again, not even to hear of it.
+    pub(crate) async fn kill(&mut self) -> Result<()> {
+        if let Some(container) = &self.container {
+            container.kill().await?;
+        }
+        release(std::mem::take(self)).await;
+        Ok(())
+    }
+
     async fn retire(&mut self) -> Result<()> {
+        // Its cgroup may have gone already.
+        _ = self.end_paging().await;
         if let Some(container) = &self.container {
             container.stop().await?;
         }
@@ -186,18 +257,16 @@ impl Held {
     }
 }
 
-fn provide_volume(host: &Host, start: &Start, is_new: bool) -> Result<Arc<Volume>> {
-    if is_new {
-        let starter = match &start.files {
-            Files::Empty => None,
-            Files::Starter(name) => Some(name),
-            Files::Volume => Err(Code::RestoreFailed.because(
-                "The sandbox's volume is missing from the data folder. Put it back from a \
-                 backup and start again, or use Delete to begin with no files.",
-            ))?,
-        };
-        let draft = host.volumes.draft(starter, start.shape.limits.disk_mb)?;
-        host.volumes.assign(draft, &start.sandbox)?;
+fn provide_volume(host: &Host, start: &Start, mounted: Option<Arc<Volume>>) -> Result<Arc<Volume>> {
+    let (volumes, sandbox, size_mb) = (&host.volumes, &start.sandbox, start.shape.limits.disk_mb);
+    if !volumes.exists(sandbox)? {
+        volumes.assign(volumes.first_draft(&start.files, size_mb)?, sandbox)?;
     }
-    host.volumes.mount(&start.sandbox)
+    let has_size = volumes.has_size(sandbox, size_mb)?;
+    // Mounting it anew checks it, if it has errors.
+    let _kept_mounted = mounted.filter(|volume| has_size && !volume.has_errors());
+    if !has_size {
+        volumes.resize(sandbox, size_mb)?;
+    }
+    volumes.mount(sandbox)
 }

@@ -67,6 +67,11 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             sandboxes.tidy(&sandbox);
             reply(to, stopped).await
         }
+        Request::Kill { sandbox } => {
+            let killed = sandboxes.hold(&sandbox).await.kill().await;
+            sandboxes.tidy(&sandbox);
+            reply(to, killed).await
+        }
         Request::Erase { sandbox } => {
             let erased = sandboxes.erase(&sandbox).await;
             sandboxes.tidy(&sandbox);
@@ -85,6 +90,18 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
                 }
                 Err(error) => reply::<()>(to, Err(error)).await,
             }
+        }
+        Request::Measure { sandboxes: ids } => {
+            reply(to, Ok(ids.iter().map(|id| sandboxes.measure(id)).collect::<Vec<_>>())).await
+        }
+        Request::Pack { sandbox, files, disk_mb, keep } => {
+            let packed = sandboxes.pack(sandbox.clone(), files, disk_mb, keep, to).await;
+            sandboxes.tidy(&sandbox);
+            if packed.is_err() { reply(to, packed).await } else { Ok(()) }
+        }
+        Request::Unpack { sandbox, disk_mb, reading } => {
+            let unpacked = sandboxes.unpack(sandbox, disk_mb, reading, to).await;
+            if unpacked.is_err() { reply(to, unpacked).await } else { Ok(()) }
         }
         Request::HasImage { image } => {
             reply(to, host.cache.image(&image).map(|image| image.is_some())).await

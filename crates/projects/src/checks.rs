@@ -2,11 +2,7 @@
 
 use std::{fmt::Display, ops::RangeInclusive, time::Duration};
 
-use sablon_protocol::{
-    Code, Result,
-    api::{Labels, NewProject},
-    machine::Limits,
-};
+use sablon_protocol::{Code, Result, api::Labels, machine::Limits};
 use sablon_sandboxes::check_command;
 
 fn require(holds: bool, or: impl FnOnce() -> String) -> Result<()> {
@@ -37,12 +33,16 @@ pub(crate) fn name(name: &str) -> Result<()> {
     })
 }
 
-pub(crate) fn limits(new: &NewProject) -> Result<Limits> {
-    let usual = Limits::default();
+pub(crate) fn limits(
+    or: Limits,
+    memory_mb: Option<u32>,
+    cpus: Option<f64>,
+    disk_mb: Option<u32>,
+) -> Result<Limits> {
     Ok(Limits {
-        memory_mb: within("memory_mb", new.memory_mb.unwrap_or(usual.memory_mb), 32..=1 << 20)?,
-        cpus: within("cpus", new.cpus.unwrap_or(usual.cpus), 0.1..=256.0)?,
-        disk_mb: within("disk_mb", new.disk_mb.unwrap_or(usual.disk_mb), 32..=1 << 20)?,
+        memory_mb: within("memory_mb", memory_mb.unwrap_or(or.memory_mb), 32..=1 << 20)?,
+        cpus: within("cpus", cpus.unwrap_or(or.cpus), 0.1..=256.0)?,
+        disk_mb: within("disk_mb", disk_mb.unwrap_or(or.disk_mb), 32..=1 << 20)?,
     })
 }
 
@@ -59,16 +59,37 @@ pub(crate) fn labels(labels: &Labels) -> Result<()> {
     })
 }
 
-/// A blank line means that there is no setup command.
-pub(crate) fn setup(command: String) -> Result<Option<String>> {
+/// A blank line means that there is none.
+pub(crate) fn optional_command(command: &str) -> Result<Option<String>> {
     let command = Some(command).filter(|command| !command.trim().is_empty());
-    command.as_deref().map(check_command).transpose()?;
-    Ok(command)
+    command.map(|command| check_command(command).map(|()| command.into())).transpose()
+}
+
+/// As people write them, with `./`, `/workspace/` or a final slash.
+pub(crate) fn paths_to_keep(paths: &[String]) -> Result<Vec<String>> {
+    require(paths.len() <= 256, || "A project keeps at most 256 paths.".into())?;
+    let tidy = |path: &String| {
+        let inside = path.trim().strip_prefix("/workspace/").unwrap_or(path.trim());
+        let parts: Vec<_> = inside.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        let is_inside = !inside.starts_with('/') && !parts.is_empty() && !parts.contains(&"..");
+        require(is_inside && path.len() <= 4096 && !path.contains('\0'), || {
+            format!("{path:.200?} is not a path inside the workspace, such as api/node_modules.")
+        })?;
+        Ok(parts.join("/"))
+    };
+    paths.iter().filter(|path| !path.trim().is_empty()).map(tidy).collect()
+}
+
+/// A blank one means the platform's.
+pub(crate) fn pause_after(text: &str) -> Result<Option<Duration>> {
+    (!text.trim().is_empty()).then(|| duration("pause_after", text)).transpose()
 }
 
 pub(crate) fn duration(field: &str, text: &str) -> Result<Duration> {
-    humantime::parse_duration(text).ok().filter(|duration| !duration.is_zero()).ok_or_else(|| {
-        Code::InvalidRequest
-            .because(format!("`{field}` must be a duration such as 15m, not {text:.80?}."))
+    let sensible = Duration::from_millis(1)..=Duration::from_hours(24 * 366 * 10);
+    humantime::parse_duration(text).ok().filter(|it| sensible.contains(it)).ok_or_else(|| {
+        Code::InvalidRequest.because(format!(
+            "`{field}` must be a duration such as 15m, of up to 10 years, not {text:.80?}."
+        ))
     })
 }

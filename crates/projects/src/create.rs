@@ -5,15 +5,16 @@ use sablon_protocol::{
     Code, Id, OrInternal, Result,
     api::{self, NewProject, ProjectKind},
     guest::ServiceCommand,
-    machine::{Files, Starter},
+    machine::{Files, Limits, Starter},
 };
-use sablon_sandboxes::{ServiceSpec, Spec, check_env};
+use sablon_sandboxes::{ServiceSpec, Spec};
 use sablon_store::{Idempotency, ProjectRecord};
 use sha2::{Digest, Sha256};
 
 use crate::{
     Projects, checks,
     project::{DEV_SERVICE, describe},
+    settings::set_variables,
 };
 
 impl Projects {
@@ -39,7 +40,7 @@ impl Projects {
             }
             (Err(error), _) => return Err(error),
         };
-        Ok(describe(&record, &record.sandbox))
+        Ok(describe(&record, &record.sandbox, self.sandboxes.view_of(&record.sandbox).await))
     }
 
     async fn draft(
@@ -50,17 +51,16 @@ impl Projects {
     ) -> Result<ProjectRecord> {
         checks::name(&new.name)?;
         checks::labels(&new.labels)?;
-        check_env(&new.env)?;
         let starter = new.starter.as_deref().map(|name| self.starter(name)).transpose()?;
-        let pause_after = new.pause_after.as_deref();
         let mut spec = Spec {
-            limits: checks::limits(&new)?,
-            pause_after: pause_after.map(|it| checks::duration("pause_after", it)).transpose()?,
-            setup: checks::setup(new.setup.unwrap_or_default())?,
+            limits: checks::limits(Limits::default(), new.memory_mb, new.cpus, new.disk_mb)?,
+            pause_after: checks::pause_after(&new.pause_after.unwrap_or_default())?,
+            setup: checks::optional_command(&new.setup.unwrap_or_default())?,
             services: starter.iter().copied().map(dev_service).collect(),
-            env: new.env,
-            image: None,
+            on_out_of_memory: new.on_out_of_memory.unwrap_or_default(),
+            ..Spec::default()
         };
+        set_variables(&mut spec, new.env, self.sandboxes.vault())?;
         // Last, since it is slow.
         if let Some(reference) = &new.image {
             spec.image = Some(self.sandboxes.images().pull(reference).await?);

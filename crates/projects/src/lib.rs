@@ -2,7 +2,11 @@
 
 mod checks;
 mod create;
+mod dotenv;
 mod project;
+mod settings;
+mod shares;
+mod usage;
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -16,18 +20,20 @@ use sablon_sandboxes::{Sandbox, Sandboxes};
 use sablon_store::{ProjectQuery, Store};
 
 pub use project::Project;
+pub use usage::Prices;
 
 #[derive(Clone)]
 pub struct Projects {
     store: Store,
     sandboxes: Sandboxes,
+    prices: Prices,
     /// Spares previews a query for each request.
     sandbox_ids: Arc<RwLock<HashMap<Id, Id>>>,
 }
 
 impl Projects {
-    pub fn new(store: Store, sandboxes: Sandboxes) -> Self {
-        Self { store, sandboxes, sandbox_ids: Arc::default() }
+    pub fn new(store: Store, sandboxes: Sandboxes, prices: Prices) -> Self {
+        Self { store, sandboxes, prices, sandbox_ids: Arc::default() }
     }
 
     pub async fn find(&self, caller: &Caller, id_or_name: &str) -> Result<Project> {
@@ -50,13 +56,13 @@ impl Projects {
         let mut records = self.store.projects(caller.owner(), query).await?;
         let has_more = records.len() > limit as usize;
         records.truncate(limit as usize);
-        Ok(Page {
-            next: records.last().filter(|_| has_more).map(|last| last.name.clone()),
-            items: records
-                .iter()
-                .map(|record| project::describe(record, &record.sandbox))
-                .collect(),
-        })
+        let next = records.last().filter(|_| has_more).map(|last| last.name.clone());
+        let mut items = Vec::new();
+        for record in &records {
+            let view = self.sandboxes.view_of(&record.sandbox).await;
+            items.push(project::describe(record, &record.sandbox, view));
+        }
+        Ok(Page { next, items })
     }
 
     /// Removes the project with its sandbox and every file.

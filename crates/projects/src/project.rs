@@ -3,10 +3,10 @@
 use futures::{Stream, TryStreamExt};
 use sablon_protocol::{
     Code, Id, Result,
-    api::{self, ProjectChanges, StateEvent},
+    api::{self, Page, SandboxView, StateEvent},
 };
-use sablon_sandboxes::{Sandbox, check_env};
-use sablon_store::{ProjectRecord, SandboxRecord};
+use sablon_sandboxes::Sandbox;
+use sablon_store::{ProjectRecord, Revision, SandboxRecord};
 
 use crate::checks;
 
@@ -29,23 +29,7 @@ impl Project {
 
     /// The project with its sandbox as a request left it, whatever has happened since.
     pub fn describe_with(&self, sandbox: &SandboxRecord) -> api::Project {
-        describe(&self.record, sandbox)
-    }
-
-    pub async fn change(&self, changes: ProjectChanges) -> Result<()> {
-        let setup = changes.setup.map(checks::setup).transpose()?;
-        self.sandbox
-            .change(move |spec| {
-                spec.setup = setup.unwrap_or(spec.setup.take());
-                for (name, value) in changes.env {
-                    match value {
-                        Some(value) => spec.env.insert(name, value),
-                        None => spec.env.remove(&name),
-                    };
-                }
-                check_env(&spec.env)
-            })
-            .await
+        describe(&self.record, sandbox, self.sandbox.view_of(sandbox))
     }
 
     /// What cannot be undone is confirmed with the project's name.
@@ -62,11 +46,24 @@ impl Project {
     /// Its changes of state, from after that event, or else from the present state.
     pub fn events(&self, after: Option<u64>) -> impl Stream<Item = Result<StateEvent>> + use<> {
         let project = self.record.id.clone();
-        self.sandbox.revisions(after).map_ok(move |revision| StateEvent {
-            id: revision.number,
-            project: project.clone(),
-            at: revision.at,
-            sandbox: revision.status.view(),
+        self.sandbox
+            .revisions(after)
+            .map_ok(move |(revision, view)| event(&project, &revision, view))
+    }
+
+    /// Its changes of state, the newest first, from before the event with that id.
+    pub async fn timeline(
+        &self,
+        before: Option<u64>,
+        limit: Option<u32>,
+    ) -> Result<Page<StateEvent>> {
+        let limit = checks::within("limit", limit.unwrap_or(100), 1..=1000)?;
+        let revisions = self.sandbox.revisions_before(before.unwrap_or(u64::MAX), limit).await?;
+        let next =
+            revisions.last().filter(|last| last.number > 0).map(|last| last.number.to_string());
+        Ok(Page {
+            next,
+            items: revisions.iter().map(|it| event(self.id(), it, it.view())).collect(),
         })
     }
 
@@ -95,7 +92,15 @@ impl Project {
     }
 }
 
-pub(crate) fn describe(project: &ProjectRecord, sandbox: &SandboxRecord) -> api::Project {
+fn event(project: &Id, revision: &Revision, sandbox: SandboxView) -> StateEvent {
+    StateEvent { id: revision.number, project: project.clone(), at: revision.at, sandbox }
+}
+
+pub(crate) fn describe(
+    project: &ProjectRecord,
+    sandbox: &SandboxRecord,
+    view: SandboxView,
+) -> api::Project {
     let spec = &sandbox.spec;
     api::Project {
         id: project.id.clone(),
@@ -107,8 +112,12 @@ pub(crate) fn describe(project: &ProjectRecord, sandbox: &SandboxRecord) -> api:
         image: spec.image.as_ref().map(|image| image.source.clone()),
         env: spec.env.keys().cloned().collect(),
         setup: spec.setup.clone(),
+        install: spec.install.clone(),
+        keep: spec.keep.clone(),
+        on_out_of_memory: spec.on_out_of_memory,
         pause_after: spec.pause_after.map(|after| humantime::format_duration(after).to_string()),
         created_at: project.created_at,
-        sandbox: sandbox.latest.status.view(),
+        sandbox: view,
+        archive: sandbox.storage.archive.clone(),
     }
 }

@@ -28,9 +28,32 @@ pub struct Unpacked {
     pub lost: Vec<String>,
 }
 
+/// What to do about an archive that cannot be read whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reading {
+    Whole,
+    Salvage,
+}
+
+/// What the machine's worker tells the server as it packs or unpacks, each in a `Result`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Report {
+    Progress(Progress),
+    Done(Unpacked),
+}
+
 /// How far a long operation has come, in bytes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Progress {
     pub done: u64,
     pub total: u64,
+}
+
+impl Progress {
+    /// None until the total is known.
+    pub fn percent(self) -> Option<u64> {
+        self.done.saturating_mul(100).checked_div(self.total).map(|percent| percent.min(100))
+    }
 }

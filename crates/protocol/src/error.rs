@@ -39,6 +39,8 @@ pub enum Code {
     /// The sandbox runs, but did not answer in time.
     Unresponsive,
     NothingListening,
+    /// A page asked by itself, which wakes nothing.
+    Asleep,
     ImageUnavailable,
     OutOfMemory,
     UnexpectedStop,
@@ -75,7 +77,7 @@ impl Code {
             Self::Exhausted => 429,
             Self::Internal => 500,
             Self::NothingListening => 502,
-            Self::RegionFull | Self::MachineUnavailable => 503,
+            Self::Asleep | Self::RegionFull | Self::MachineUnavailable => 503,
             Self::Unresponsive | Self::StartTimeout => 504,
             Self::DiskFull => 507,
         }

@@ -47,6 +47,8 @@ pub enum Request {
     Kill { process: Id },
     /// The commands and terminals that still run. → `Vec<Process>`
     Processes,
+    /// Whether a command runs in the foreground of any terminal. → `bool`
+    TerminalsBusy,
 
     /// → `Entry`, then a body of exactly that size.
     ReadFile { path: String },

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Env, Id, ImageId, Slug};
+use crate::{Env, Id, ImageId, Slug, archive::Reading};
 
 /// Where an instance's sockets are.
 #[derive(Debug, Clone)]
@@ -36,7 +36,8 @@ impl Sockets {
 pub enum Request {
     /// → `Catalog`
     Catalog,
-    /// → `Vec<Container>`, those that exist; then an `Event` for each thing that befalls one.
+    /// → `Vec<Container>`, those that exist; then an `Event` for each thing that befalls one
+    /// of them, or the host.
     Watch,
     /// Keeps a few containers of this shape ready, each around an empty volume. → `()`
     KeepReady(Shape),
@@ -53,10 +54,21 @@ pub enum Request {
     Retire { sandbox: Id },
     /// Ends the sandbox's container, if it has one, and unmounts its volume. → `()`
     Stop { sandbox: Id },
+    /// As `Stop`, but with no grace: no process runs again. → `()`
+    Kill { sandbox: Id },
     /// Kills the sandbox's container and removes its volume. → `()`
     Erase { sandbox: Id },
     /// → `LogRange`, then one chunk with the bytes.
     ReadLog { sandbox: Id, service: Slug, offset: u64 },
+    /// → `Vec<Gauges>`, one for each.
+    Measure { sandboxes: Vec<Id> },
+
+    /// Zips the sandbox's files, and changes nothing. Hanging up gives up.
+    /// → `()`, then the zip's data among `Report`s.
+    Pack { sandbox: Id, files: Files, disk_mb: u32, keep: Vec<String> },
+    /// Makes a zip the sandbox's files, if all goes well, and kills any container that it has.
+    /// → `()`; the zip's descriptor is taken; then `Report`s, and `()` once it is all on disk.
+    Unpack { sandbox: Id, disk_mb: u32, reading: Reading },
 
     /// → `bool`
     HasImage { image: ImageId },
@@ -117,6 +129,8 @@ pub enum Files {
     Starter(Slug),
     /// Its volume. If that is missing the start fails: a sandbox never opens empty by accident.
     Volume,
+    /// Its archive. A volume or a container that it still has is a leftover.
+    Archive,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,18 +141,36 @@ pub struct Container {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Event {
-    pub container: Container,
-    pub kind: EventKind,
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Container(Container, Mishap),
+    /// Swap has not been enough. It is repeated for as long as that lasts.
+    MemoryShort,
+    /// Whether the host's disk is too full for any sandbox to start or resume.
+    DiskFull(bool),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum EventKind {
+pub enum Mishap {
     /// The container ended, whether or not that was asked for.
     Ended,
     /// The kernel killed one of its processes for memory.
     OutOfMemory,
+    /// It is writing while the host's disk is below its floor.
+    FillingDisk,
+}
+
+/// What a sandbox uses. What it does not have reads as zero.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Gauges {
+    /// Since its container began.
+    pub cpu_micros: u64,
+    pub memory_bytes: u64,
+    pub swap_bytes: u64,
+    pub disk_bytes: u64,
+    /// Known only while its volume is mounted.
+    pub disk_free_bytes: Option<u64>,
 }
 
 /// The offsets of the bytes that follow. `start` is past the offset asked for if those are gone.

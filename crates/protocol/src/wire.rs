@@ -4,13 +4,25 @@
 //! A frame is a kind (1 byte), a length (4 bytes, big-endian) and a payload. The caller's first
 //! frame is the request; the first that comes back is a `Result`.
 
-use std::{io, path::Path};
+use std::{
+    io::{self, IoSlice, IoSliceMut},
+    mem::MaybeUninit,
+    os::fd::{AsFd, BorrowedFd, OwnedFd},
+    path::Path,
+};
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
 use futures::StreamExt;
+use rustix::{
+    cmsg_space,
+    net::{
+        RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+        SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+    },
+};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
-    io::AsyncWriteExt,
+    io::{AsyncWriteExt, Interest},
     net::{
         UnixStream,
         unix::{OwnedReadHalf, OwnedWriteHalf},
@@ -40,9 +52,15 @@ pub async fn call<T: DeserializeOwned>(
     socket: &Path,
     request: &impl Serialize,
 ) -> io::Result<(crate::Result<T>, Connection)> {
+    let mut connection = send(socket, request).await?;
+    Ok((connection.reader.message().await?, connection))
+}
+
+/// Sends a request on a new connection, whose first message will be the reply.
+pub async fn send(socket: &Path, request: &impl Serialize) -> io::Result<Connection> {
     let mut connection = Connection::new(UnixStream::connect(socket).await?);
     connection.writer.message(request).await?;
-    Ok((connection.reader.message().await?, connection))
+    Ok(connection)
 }
 
 pub struct Connection {
@@ -115,6 +133,18 @@ impl Writer {
         self.send(1, &[]).await
     }
 
+    /// Passes an open file, outside any frame. The peer takes it with [`receive_descriptor`].
+    pub async fn descriptor(&mut self, file: BorrowedFd<'_>) -> io::Result<()> {
+        let socket: &UnixStream = self.0.as_ref();
+        let send = || {
+            let (mut space, files) = ([MaybeUninit::uninit(); cmsg_space!(ScmRights(1))], [file]);
+            let mut control = SendAncillaryBuffer::new(&mut space);
+            control.push(SendAncillaryMessage::ScmRights(&files));
+            Ok(sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)?)
+        };
+        socket.async_io(Interest::WRITABLE, send).await.map(drop)
+    }
+
     async fn send(&mut self, kind: u8, payload: &[u8]) -> io::Result<()> {
         if payload.len() > MAX_FRAME {
             return Err(malformed("the frame is too long"));
@@ -123,6 +153,26 @@ impl Writer {
         (&mut header[1..]).put_u32(payload.len() as u32);
         self.0.write_all_buf(&mut Buf::chain(&header[..], payload)).await
     }
+}
+
+impl AsFd for Writer {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_ref().as_fd()
+    }
+}
+
+pub async fn receive_descriptor(socket: &UnixStream) -> io::Result<OwnedFd> {
+    let receive = || {
+        let mut space = [MaybeUninit::uninit(); cmsg_space!(ScmRights(1))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut control, RecvFlags::CMSG_CLOEXEC)?;
+        let file = control.drain().find_map(|message| match message {
+            RecvAncillaryMessage::ScmRights(mut files) => files.next(),
+            _ => None,
+        });
+        file.ok_or_else(|| malformed("no descriptor came"))
+    };
+    socket.async_io(Interest::READABLE, receive).await
 }
 
 struct FrameDecoder;

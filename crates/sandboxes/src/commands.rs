@@ -11,8 +11,10 @@ use sablon_protocol::{
 use tokio::time::Instant;
 
 use crate::{
-    Output, ProcessInput, ProcessOutput, Sandbox, check_env, guest::Silence, sandbox::Exchange,
-    streams::Leash,
+    Output, ProcessInput, ProcessOutput, Sandbox, check_env,
+    exchange::Exchange,
+    guest::Silence,
+    streams::{Foreground, Leash},
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(10);
@@ -92,23 +94,12 @@ impl Sandbox {
             timeout_ms: Some(timeout.as_millis() as u64),
             io: Io::Pipes { stdin },
         };
-        let (input, mut output) = self.attached(self.exchange(Work, Request::Spawn(spawn)).await?);
-        (output.leash, output.times_out_at) = (Some(leash), Some(Instant::now() + timeout));
+        let Exchange { reply, connection, guest, hold } =
+            self.exchange(Work, Request::Spawn(spawn)).await?;
+        let (input, mut output) = self.attached(guest, connection, Some(reply));
+        let (line, times_out_at) = (exec.command.clone(), Instant::now() + timeout);
+        output.foreground = Some(Foreground { line, times_out_at, leash, _hold: hold });
         Ok((input, output))
-    }
-
-    pub(crate) fn attached(&self, to: Exchange<Process>) -> (ProcessInput, ProcessOutput) {
-        let output = ProcessOutput {
-            sandbox: self.clone(),
-            guest: to.guest,
-            reader: to.connection.reader,
-            first: Some(Notice::Attached(to.reply)),
-            times_out_at: None,
-            leash: None,
-            feeding: Default::default(),
-            ended: false,
-        };
-        (ProcessInput(to.connection.writer), output)
     }
 }
 

@@ -30,9 +30,18 @@ impl Sandbox {
         Ok(())
     }
 
+    /// The guest is not told.
+    pub(crate) async fn edit_spec(
+        &self,
+        edit: impl FnOnce(&mut Spec) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.live.activity.touch();
+        self.edit(|record| edit(&mut record.spec)).await
+    }
+
     /// Tells the guest what the spec now says, unless it knows.
     pub(crate) async fn configure(&self, guest: &Guest) -> Result<(), Silence> {
-        let mut applied = self.applied.lock().await;
+        let mut applied = self.live.applied.lock().await;
         let record = self.record();
         let is_current = |it: &Configuration| it.guest == *guest && it.from.spec == record.spec;
         if applied.as_ref().is_some_and(is_current) {
@@ -41,8 +50,11 @@ impl Sandbox {
         *applied = None;
         let enabled = record.spec.services.iter().filter(|service| service.enabled);
         let services = enabled.map(|service| service.run.clone()).collect();
-        let request = guest::Request::Configure { env: record.spec.env.clone(), services };
-        match guest.call(&request, PATIENCE).await?.0 {
+        let configured = match self.context.vault.open_all(&record.spec.env) {
+            Ok(env) => guest.call(&guest::Request::Configure { env, services }, PATIENCE).await?.0,
+            Err(error) => Err(error),
+        };
+        match configured {
             Ok(()) => *applied = Some(Configuration { guest: guest.clone(), from: record }),
             // Commands must still run, since they are how the cause gets fixed.
             Err(error) => tracing::warn!(sandbox = %self.id, "cannot configure: {error:?}"),

@@ -5,20 +5,20 @@ use std::{
     time::Duration,
 };
 
-use async_stream::try_stream;
+use async_stream::{stream, try_stream};
 use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
 use sablon_lifecycle::Request::{Look, Work};
 use sablon_protocol::{
     Code, Result,
-    api::{Change, Entry, Listing, Matches, Move, Precondition, Search},
+    api::{Change, ChangeKind, Entry, Listing, Matches, Move, Precondition, Search},
     guest::Request,
 };
 
 use crate::{
-    Sandbox,
+    Guest, Sandbox,
+    exchange::Exchange,
     guest::{PATIENCE, Silence, within},
-    sandbox::Exchange,
 };
 
 /// Syncing a large file takes longer than anything else that a guest is waited for.
@@ -30,11 +30,11 @@ impl Sandbox {
         path: String,
     ) -> Result<(Entry, impl Stream<Item = Result<Bytes>> + use<>)> {
         check_path(&path)?;
-        let Exchange { reply, connection, guest } =
+        let Exchange { reply, connection, guest, hold } =
             self.exchange(Look, Request::ReadFile { path }).await?;
         let sandbox = self.clone();
         let body = try_stream! {
-            let mut connection = connection;
+            let (mut connection, _hold) = (connection, hold);
             while let Some(chunk) =
                 sandbox.follow_up(&guest, PATIENCE, connection.reader.chunk()).await?
             {
@@ -58,7 +58,7 @@ impl Sandbox {
             let huge = format!("The file is larger than the project's disk of {disk_mb} MB.");
             return Err(Code::TooLarge.because(huge));
         }
-        let Exchange { reply: (), mut connection, guest } =
+        let Exchange { reply: (), mut connection, guest, hold: _hold } =
             self.exchange(Work, Request::WriteFile { path, only_if }).await?;
         let (reader, writer) = (&mut connection.reader, &mut connection.writer);
         let sent = loop {
@@ -97,13 +97,29 @@ impl Sandbox {
         self.ask_guest(Look, Request::Search(search)).await
     }
 
-    /// The changes under a folder, until the container ends.
+    /// The changes under a folder, until the container ends. Watching is not activity: in a sandbox
+    /// that does not run, it begins with an overflow once something else has started it.
     pub async fn watch(&self, path: String) -> Result<impl Stream<Item = Change> + use<>> {
         check_path(&path)?;
-        let exchange = self.exchange::<()>(Look, Request::Watch { path }).await?;
-        Ok(futures::stream::unfold(exchange.connection, async |mut connection| {
-            Some((connection.reader.message().await.ok()?, connection))
-        }))
+        let (sandbox, watch) = (self.clone(), Request::Watch { path: path.clone() });
+        let begin = async move |guest: Guest| {
+            let (reply, connection) = guest.call::<()>(&watch, PATIENCE).await?;
+            reply.map(|()| connection)
+        };
+        let mut connection = None;
+        if let Some(guest) = self.running_guest() {
+            connection = Some(begin(guest).await?);
+        }
+        Ok(stream! {
+            if connection.is_none() && let Some(guest) = sandbox.guest_if_awake(Duration::MAX).await {
+                connection = begin(guest).await.ok();
+                yield Change { kind: ChangeKind::Overflow, path };
+            }
+            let Some(mut connection) = connection else { return };
+            while let Ok(change) = connection.reader.message().await {
+                yield change;
+            }
+        })
     }
 }
 

@@ -52,6 +52,11 @@ impl Guest {
         self.call(request, PATIENCE).await?.0
     }
 
+    /// For a guest that is frozen, and will answer when it resumes.
+    pub(crate) async fn send(&self, request: &Request) -> Result<Connection, Silence> {
+        within(PATIENCE, wire::send(&self.0.socket, request)).await
+    }
+
     pub(crate) async fn call<T: DeserializeOwned>(
         &self,
         request: &Request,

@@ -4,43 +4,57 @@
 //! sends the owner requests; once it runs, commands, files and previews go straight to its
 //! [`Guest`], and no byte of theirs passes through the owner.
 
+mod activity;
+mod archive;
 mod commands;
 mod configuration;
 mod env;
+mod exchange;
 mod files;
 mod guest;
 mod history;
+mod idle;
 mod images;
 mod logs;
 mod machine;
+mod memory;
+mod metrics;
 mod owner;
 mod peek;
 mod places;
+mod pulse;
 mod registry;
 mod sandbox;
 mod services;
+mod start;
 mod streams;
 mod terminals;
 mod transitions;
+mod vault;
 
 use std::{path::PathBuf, time::Duration};
 
-use sablon_protocol::machine::Sockets;
-
+pub use activity::Hold;
 pub use commands::check_command;
 pub use env::check_env;
 pub use guest::Guest;
+pub use idle::IdleLimits;
 pub use images::Images;
 pub use registry::Sandboxes;
 pub use sablon_lifecycle::{Request, ServiceSpec, Spec};
+use sablon_protocol::machine::Sockets;
 pub use sandbox::Sandbox;
 pub use streams::{Output, ProcessInput, ProcessOutput};
+pub use vault::Vault;
 
 pub struct Config {
     pub sockets: Sockets,
     /// Where uploads may be unpacked for a while.
     pub scratch_dir: PathBuf,
+    pub archive_dir: PathBuf,
+    pub vault: Vault,
     pub start_timeout: Duration,
+    pub idle: IdleLimits,
     pub max_running: usize,
 }
 
@@ -50,5 +64,11 @@ struct Context {
     machine: machine::Machine,
     images: Images,
     places: places::Places,
+    shelf: archive::Shelf,
+    /// Each archive takes every core, so few are written at once.
+    archivers: tokio::sync::Semaphore,
+    scratch_dir: PathBuf,
+    vault: Vault,
     start_timeout: Duration,
+    idle: IdleLimits,
 }

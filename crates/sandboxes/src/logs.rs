@@ -13,7 +13,7 @@ use tokio::time::sleep;
 
 use crate::{
     Sandbox,
-    services::{SETUP, no_service},
+    services::{JOBS, no_service},
 };
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
@@ -26,7 +26,7 @@ impl Sandbox {
         offset: u64,
         follow: bool,
     ) -> Result<(u64, impl Stream<Item = Result<Bytes>> + use<>)> {
-        if service.as_str() != SETUP && self.record().spec.service(&service).is_none() {
+        if !JOBS.contains(&service.as_str()) && self.record().spec.service(&service).is_none() {
             return Err(no_service(&service));
         }
         let mut sandbox = self.clone();

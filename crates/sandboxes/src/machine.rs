@@ -34,7 +34,7 @@ impl Machine {
 
 /// When the machine dies the server is restarted with it, and then finishes every transition
 /// that was recorded. Waiting for that keeps a sandbox from being marked as failed in between.
-async fn lost(cause: io::Error) -> Error {
+pub(crate) async fn lost(cause: io::Error) -> Error {
     sleep(Duration::from_secs(2)).await;
     tracing::error!("the machine process cannot be reached: {cause}");
     Code::MachineUnavailable.because("The machine did not answer. Try again in a moment.")

@@ -2,14 +2,15 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicUsize, Ordering::SeqCst},
+    atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
 };
 
-use sablon_protocol::{Code, Result};
+use sablon_protocol::{Code, Error, Result};
 
 pub(crate) struct Places {
     taken: Arc<AtomicUsize>,
     total: usize,
+    is_disk_full: AtomicBool,
 }
 
 /// Given back when dropped.
@@ -17,10 +18,19 @@ pub(crate) struct Place(Arc<AtomicUsize>);
 
 impl Places {
     pub(crate) fn new(total: usize) -> Self {
-        Self { taken: Arc::default(), total }
+        Self { taken: Arc::default(), total, is_disk_full: false.into() }
+    }
+
+    pub(crate) fn set_disk_full(&self, is_full: bool) {
+        self.is_disk_full.store(is_full, SeqCst);
+    }
+
+    pub(crate) fn require_disk(&self) -> Result<()> {
+        if self.is_disk_full.load(SeqCst) { Err(machine_disk_full()) } else { Ok(()) }
     }
 
     pub(crate) fn take(&self) -> Result<Place> {
+        self.require_disk()?;
         let one_more = |taken| (taken < self.total).then_some(taken + 1);
         match self.taken.fetch_update(SeqCst, SeqCst, one_more) {
             Ok(_) => Ok(Place(self.taken.clone())),
@@ -36,6 +46,13 @@ impl Places {
         self.taken.fetch_add(1, SeqCst);
         Place(self.taken.clone())
     }
+}
+
+pub(crate) fn machine_disk_full() -> Error {
+    Code::DiskFull.because(
+        "The machine's disk is nearly full. The files are intact. Try again once its operator has \
+         made room.",
+    )
 }
 
 impl Drop for Place {

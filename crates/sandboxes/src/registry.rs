@@ -5,29 +5,30 @@ use std::{collections::HashMap, io, sync::Arc};
 use sablon_lifecycle::{Request, Spec, Transition};
 use sablon_protocol::{
     Code, Id, Result,
-    api::State,
+    api::{Cause, SandboxView, State},
     machine::{self, Catalog, Container, Event, Files, Starter},
     wire::Reader,
 };
-use sablon_store::{Revision, SandboxRecord, Store};
-use tokio::sync::RwLock;
+use sablon_store::{SandboxRecord, Store};
+use tokio::sync::{RwLock, Semaphore};
 
 use crate::{
-    Config, Context, Images, Sandbox,
+    Config, Context, Images, Sandbox, Vault,
+    archive::Shelf,
     machine::Machine,
     owner::{Message, Owner},
     places::Places,
 };
 
 /// The name under which a lone machine holds its sandboxes.
-const MACHINE: &str = "local";
+pub(crate) const MACHINE: &str = "local";
 
 #[derive(Clone)]
 pub struct Sandboxes {
-    context: Arc<Context>,
+    pub(crate) context: Arc<Context>,
     starters: Arc<[Starter]>,
     /// A sandbox at rest gets its owner only when something asks for it.
-    owned: Arc<RwLock<HashMap<Id, Sandbox>>>,
+    pub(crate) owned: Arc<RwLock<HashMap<Id, Sandbox>>>,
 }
 
 impl Sandboxes {
@@ -39,12 +40,21 @@ impl Sandboxes {
     ) -> Result<(Self, impl Future<Output = io::Error>)> {
         let machine = Machine { sockets: config.sockets };
         let catalog: Catalog = machine.ask(machine::Request::Catalog).await?;
-        let images =
-            Images::open(store.clone(), machine.clone(), catalog.default_image, config.scratch_dir);
+        let images = Images::open(
+            store.clone(),
+            machine.clone(),
+            catalog.default_image,
+            config.scratch_dir.clone(),
+        );
         let context = Arc::new(Context {
             images: images.await?,
             places: Places::new(config.max_running),
+            shelf: Shelf::in_folder(config.archive_dir)?,
+            archivers: Semaphore::new(2),
+            scratch_dir: config.scratch_dir,
+            vault: config.vault,
             start_timeout: config.start_timeout,
+            idle: config.idle,
             store,
             machine,
         });
@@ -55,17 +65,26 @@ impl Sandboxes {
         let relay = this.clone();
         Ok((this, async move {
             let _keeps_the_line_open = events.writer;
-            relay.relay(events.reader).await
+            tokio::select! {
+                lost = relay.relay(events.reader) => lost,
+                never = relay.pulse() => match never {},
+            }
         }))
     }
 
     /// Records that the machine's containers were stopped on purpose while no server ran.
     pub async fn record_purge(store: &Store) -> Result<()> {
-        for mut record in store.active_sandboxes(MACHINE).await? {
-            // A delete that was under way is still to be finished.
-            if record.latest.status.intent() != Some(Transition::Delete) {
-                record.latest = record.latest.followed_by(State::Off.into());
-                store.save_sandbox(&record).await?;
+        for mut record in store.sandboxes_needing_owners(MACHINE).await? {
+            store.end_interval_unseen(&record.id).await?;
+            let status = &record.latest.status;
+            // What was being removed is still to be finished.
+            let is_removing = match status.intent() {
+                Some(Transition::Archive) => record.is_archived(),
+                intent => intent == Some(Transition::Delete),
+            };
+            if !is_removing && (status.has_processes() || status.takes_a_place()) {
+                record.revise(State::Off.into(), Cause::Purge);
+                store.save_sandbox(&record, &[]).await?;
             }
         }
         Ok(())
@@ -81,8 +100,19 @@ impl Sandboxes {
 
     /// The record of a sandbox that has never run, to be stored with whatever it belongs to.
     pub fn draft(&self, owner: Id, spec: Spec, files: Files) -> SandboxRecord {
-        let (id, machine) = (Id::random(), MACHINE.into());
-        SandboxRecord { id, owner, machine, generation: 0, latest: Revision::first(), files, spec }
+        SandboxRecord::new(owner, MACHINE.into(), spec, files)
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.context.vault
+    }
+
+    /// For a list. A sandbox with no owner has no clocks, and is not given one for this.
+    pub async fn view_of(&self, record: &SandboxRecord) -> SandboxView {
+        let owned = self.owned.read().await;
+        owned
+            .get(&record.id)
+            .map_or_else(|| record.latest.view(), |sandbox| sandbox.view_of(record))
     }
 
     pub async fn get(&self, id: &Id) -> Result<Sandbox> {
@@ -104,7 +134,7 @@ impl Sandboxes {
         let (this, sandbox) = (self.clone(), self.get(id).await?);
         // A task of its own: a caller who leaves must not strand a record whose owner has ended.
         let removal = tokio::spawn(async move {
-            sandbox.request(Request::Remove).await?;
+            sandbox.request(Request::Remove, Cause::Request).await?;
             let mut owned = this.owned.write().await;
             owned.remove(&sandbox.id);
             this.context.store.remove_sandbox(&sandbox.id).await
@@ -116,8 +146,11 @@ impl Sandboxes {
         let mut containers: HashMap<Id, Container> =
             containers.into_iter().map(|it| (it.sandbox.clone(), it)).collect();
         let mut owned = self.owned.write().await;
-        for mut record in self.context.store.active_sandboxes(MACHINE).await? {
+        for mut record in self.context.store.sandboxes_needing_owners(MACHINE).await? {
             let container = containers.remove(&record.id);
+            if container.is_none() && record.latest.status.state == State::Running {
+                self.context.store.end_interval_unseen(&record.id).await?;
+            }
             // A start may have been cut off before its generation was written.
             let generation = container.as_ref().map_or(0, |container| container.generation);
             record.generation = record.generation.max(generation);
@@ -135,15 +168,32 @@ impl Sandboxes {
         Ok(())
     }
 
-    async fn relay(self, mut events: Reader) -> io::Error {
+    async fn relay(&self, mut events: Reader) -> io::Error {
         loop {
             let event: Event = match events.message().await {
                 Ok(event) => event,
                 Err(lost) => return lost,
             };
-            if let Some(sandbox) = self.owned.read().await.get(&event.container.sandbox) {
-                _ = sandbox.tell_owner(Message::Container(event));
+            let owned = self.owned.read().await;
+            let (sandbox, message) = match event {
+                Event::Container(container, mishap) => {
+                    (owned.get(&container.sandbox), Message::Mishap(container, mishap))
+                }
+                Event::MemoryShort => (longest_paused(owned.values()), Message::Shed),
+                Event::DiskFull(is_full) => {
+                    self.context.places.set_disk_full(is_full);
+                    continue;
+                }
+            };
+            if let Some(sandbox) = sandbox {
+                sandbox.tell_owner(message);
             }
         }
     }
+}
+
+/// While it is being turned off it is still the answer, so sandboxes go one at a time.
+fn longest_paused<'a>(all: impl Iterator<Item = &'a Sandbox>) -> Option<&'a Sandbox> {
+    let paused = all.filter(|sandbox| sandbox.record().latest.status.state == State::Paused);
+    paused.min_by_key(|sandbox| sandbox.live.activity.last())
 }

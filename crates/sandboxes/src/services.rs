@@ -8,27 +8,42 @@ use sablon_protocol::{
     api::{NewService, Port, Service, ServiceState, ServiceStatus},
     guest::{Request, ServiceCommand},
 };
+use sablon_store::SandboxRecord;
 use serde::de::DeserializeOwned;
 
 use crate::{Sandbox, check_command};
 
-/// The name under which the setup command is listed and logged.
-pub(crate) const SETUP: &str = "setup";
+/// The names under which the setup and install commands are listed and logged.
+pub(crate) const JOBS: [&str; 2] = ["setup", "install"];
 const MAX_SERVICES: usize = 32;
 const GLANCE: Duration = Duration::from_secs(5);
 
-pub(crate) fn setup_job(command: String) -> ServiceCommand {
-    ServiceCommand { name: SETUP.parse().expect("a valid name"), command, port: None }
+fn job(name: &str, command: String) -> ServiceCommand {
+    ServiceCommand { name: name.parse().expect("a valid name"), command, port: None }
+}
+
+pub(crate) fn setup_job(record: &SandboxRecord) -> Option<ServiceCommand> {
+    Some(job(JOBS[0], record.spec.setup.clone()?))
+}
+
+/// What makes again the folders that were left out of the last archive, if any were.
+pub(crate) fn install_job(record: &SandboxRecord) -> Option<ServiceCommand> {
+    let worked_out = match &record.storage.installs_due[..] {
+        [] => record.storage.archive.as_ref()?.contents.install.clone()?,
+        [only] => only.clone(),
+        several => several.iter().map(|script| format!("(\n{script}\n)\n")).collect(),
+    };
+    Some(job(JOBS[1], record.spec.install.clone().unwrap_or(worked_out)))
 }
 
 impl Sandbox {
-    /// The setup command, if there is one, and the services. This starts nothing.
+    /// The setup and install commands, if there are any, and the services. This starts nothing.
     pub async fn services(&self) -> Result<Vec<Service>> {
         let record = self.record();
         let live: Vec<ServiceStatus> = self.glance(Request::Services).await?;
         let is_paused = record.latest.status.has_processes() && !record.latest.status.is_ready();
-        let setup = record.spec.setup.clone().map(setup_job);
-        let setup = setup.map(|run| ServiceSpec { run, enabled: false });
+        let jobs = setup_job(&record).into_iter().chain(install_job(&record));
+        let jobs = jobs.map(|run| ServiceSpec { run, enabled: false });
         let describe = |ServiceSpec { run, enabled }| {
             let state =
                 if enabled && is_paused { ServiceState::Paused } else { ServiceState::Stopped };
@@ -36,7 +51,7 @@ impl Sandbox {
             let idle = ServiceStatus { name: run.name, state, restarts: 0, exit_code: None };
             Service { status: status.unwrap_or(idle), command: run.command, port: run.port }
         };
-        Ok(setup.into_iter().chain(record.spec.services.clone()).map(describe).collect())
+        Ok(jobs.chain(record.spec.services.clone()).map(describe).collect())
     }
 
     /// The ports that something listens on. This starts nothing.
@@ -94,8 +109,8 @@ impl Sandbox {
     }
 
     /// Asks the guest if it runs. Otherwise there is nothing to tell.
-    async fn glance<T: DeserializeOwned>(&self, request: Request) -> Result<Vec<T>> {
-        let Some(guest) = self.snapshots.borrow().ready_guest() else { return Ok(Vec::new()) };
+    pub(crate) async fn glance<T: DeserializeOwned>(&self, request: Request) -> Result<Vec<T>> {
+        let Some(guest) = self.running_guest() else { return Ok(Vec::new()) };
         let mut snapshots = self.snapshots.clone();
         tokio::select! {
             reply = guest.call(&request, GLANCE) => reply?.0,
@@ -105,8 +120,10 @@ impl Sandbox {
 }
 
 fn declare(spec: &mut Spec, service: ServiceSpec) -> Result<()> {
-    if service.run.name.as_str() == SETUP {
-        return Err(Code::InvalidRequest.because("The name `setup` is kept for the setup command."));
+    let name = &service.run.name;
+    if JOBS.contains(&name.as_str()) {
+        let kept = format!("The name `{name}` is kept for the {name} command.");
+        return Err(Code::InvalidRequest.because(kept));
     }
     match position(spec, &service.run.name) {
         Ok(index) => spec.services[index] = service,

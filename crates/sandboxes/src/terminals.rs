@@ -1,13 +1,20 @@
 //! Terminals, which run on while nobody is attached.
 
-use sablon_lifecycle::Request::{Look, Work};
+use std::time::Duration;
+
+use sablon_lifecycle::Request::Work;
 use sablon_protocol::{
     Code, Id, Result,
     api::{NewTerminal, Process},
     guest::{Io, Request, Spawn},
 };
 
-use crate::{ProcessInput, ProcessOutput, Sandbox, check_command, check_env};
+use crate::{
+    Guest, ProcessInput, ProcessOutput, Sandbox, check_command, check_env, guest::PATIENCE,
+};
+
+/// A guest that does not answer must not hold up a pause.
+const LAST_LOOK: Duration = Duration::from_millis(200);
 
 impl Sandbox {
     pub async fn open_terminal(&self, new: NewTerminal) -> Result<Process> {
@@ -16,30 +23,49 @@ impl Sandbox {
         let NewTerminal { command, cwd, env, size } = new;
         let io = Io::Terminal(size.unwrap_or_default());
         let spawn = Spawn { id: Id::random(), command, cwd, env, timeout_ms: None, io };
-        self.ask_guest(Work, Request::Spawn(spawn)).await
+        let opened = self.exchange(Work, Request::Spawn(spawn)).await?;
+        self.follow_foreground(opened.guest);
+        Ok(opened.reply)
     }
 
     pub async fn terminals(&self) -> Result<Vec<Process>> {
         Ok(self.processes().await?.into_iter().filter(|process| process.terminal).collect())
     }
 
+    /// Typing is activity, and wakes the sandbox. Being attached is not, and does not.
     pub async fn attach(&self, process: Id, offset: u64) -> Result<(ProcessInput, ProcessOutput)> {
-        self.require_container()?;
-        Ok(self.attached(self.exchange(Look, Request::Attach { process, offset }).await?))
+        let (guest, attach) = (self.require_container()?, Request::Attach { process, offset });
+        let (mut input, output) = if self.record().latest.status.is_ready() {
+            let (reply, connection) = guest.call(&attach, PATIENCE).await?;
+            self.attached(guest.clone(), connection, Some(reply?))
+        } else {
+            self.attached(guest.clone(), guest.send(&attach).await?, None)
+        };
+        input.typist = Some((self.clone(), guest));
+        Ok((input, output))
     }
 
-    /// Processes end with their container, so none is made just to look for them.
+    /// This starts nothing.
     pub(crate) async fn processes(&self) -> Result<Vec<Process>> {
-        match self.require_container() {
-            Ok(()) => self.ask_guest(Look, Request::Processes).await,
-            Err(_) => Ok(Vec::new()),
+        let live = self.glance(Request::Processes).await?;
+        let status = &self.record().latest.status;
+        let is_frozen = status.has_processes() && !status.is_ready();
+        Ok(if is_frozen { self.live.frozen.lock().clone() } else { live })
+    }
+
+    pub(crate) async fn note_processes(&self) {
+        if let Ok(guest) = self.require_container()
+            && let Ok((Ok(processes), _)) = guest.call(&Request::Processes, LAST_LOOK).await
+        {
+            *self.live.frozen.lock() = processes;
         }
     }
 
-    pub(crate) fn require_container(&self) -> Result<()> {
+    pub(crate) fn require_container(&self) -> Result<Guest> {
         let snapshot = self.snapshots.borrow();
-        let is_alive = snapshot.guest.is_some() && snapshot.record.latest.status.has_processes();
+        let guest =
+            snapshot.guest.clone().filter(|_| snapshot.record.latest.status.has_processes());
         let gone = "There is no such command or terminal: the sandbox is not running.";
-        is_alive.then_some(()).ok_or_else(|| Code::NotFound.because(gone))
+        guest.ok_or_else(|| Code::NotFound.because(gone))
     }
 }

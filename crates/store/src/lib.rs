@@ -2,9 +2,12 @@
 
 mod columns;
 mod credentials;
+mod ledger;
 mod platform;
 mod projects;
+mod records;
 mod sandboxes;
+mod shares;
 
 use std::path::Path;
 
@@ -15,8 +18,10 @@ use sqlx::{
 };
 
 pub use credentials::CredentialKind;
+pub use ledger::{Interval, Subject};
 pub use projects::{Idempotency, ProjectQuery, ProjectRecord};
-pub use sandboxes::{Revision, SandboxRecord};
+pub use records::{Revision, SandboxRecord, Storage};
+pub use shares::ShareRecord;
 
 /// Append only: a released migration is checked against its hash.
 const MIGRATIONS: &[(&str, &str)] = &[("first", include_str!("../migrations/1_first.sql"))];
@@ -62,4 +67,11 @@ fn migrator() -> Migrator {
 /// The present time, to the precision that columns keep, so that it reads back the same.
 pub fn now() -> jiff::Timestamp {
     jiff::Timestamp::now().round(jiff::Unit::Millisecond).expect("the present is in range")
+}
+
+/// Milliseconds on the machine's monotonic clock. Setting the time does not move it, and every
+/// process reads the same one until a reboot.
+fn tick() -> i64 {
+    let now = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
+    now.tv_sec * 1000 + now.tv_nsec / 1_000_000
 }

@@ -96,7 +96,25 @@ impl ProjectRecord {
                 .execute(&mut *connection)
                 .await?;
         }
-        Ok(())
+        tell_ledger(&self.id, connection).await
+    }
+}
+
+async fn tell_ledger(project: &Id, connection: &mut SqliteConnection) -> sqlx::Result<()> {
+    let copy = query(
+        "INSERT INTO ledger_subjects (sandbox_id, owner_id, project_id, name, labels)
+         SELECT sandbox_id, owner_id, id, name, labels FROM projects WHERE id = $1
+         ON CONFLICT (sandbox_id) DO UPDATE SET name = excluded.name",
+    );
+    copy.bind(project.as_str()).execute(connection).await.map(drop)
+}
+
+fn unless_taken(name: &str, outcome: sqlx::Result<()>) -> Result<()> {
+    match outcome {
+        Err(sqlx::Error::Database(error)) if error.is_unique_violation() => {
+            Err(Code::AlreadyExists.because(format!("There is already a project named {name:?}.")))
+        }
+        other => other.or_internal("saving a project"),
     }
 }
 
@@ -107,13 +125,22 @@ impl Store {
             project.insert(&mut transaction).await?;
             transaction.commit().await
         };
-        match add.await {
-            Err(sqlx::Error::Database(error)) if error.is_unique_violation() => {
-                let taken = format!("There is already a project named {:?}.", project.name);
-                Err(Code::AlreadyExists.because(taken))
-            }
-            added => added.or_internal("adding a project"),
-        }
+        unless_taken(&project.name, add.await)
+    }
+
+    pub async fn rename_project(&self, id: &Id, name: &str) -> Result<()> {
+        let rename = async {
+            let mut transaction = self.writer.begin().await?;
+            query("UPDATE projects SET name = $2, name_key = $3 WHERE id = $1")
+                .bind(id.as_str())
+                .bind(name)
+                .bind(name.to_lowercase())
+                .execute(&mut *transaction)
+                .await?;
+            tell_ledger(id, &mut transaction).await?;
+            transaction.commit().await
+        };
+        unless_taken(name, rename.await)
     }
 
     pub async fn project(&self, id: &Id) -> Result<Option<ProjectRecord>> {

@@ -125,6 +125,8 @@ impl Instance {
             .expect("/var/tmp is writable");
         let data_dir = folder.path().join("data");
         let mut settings = vec![("SABLON_LISTEN".into(), "127.0.0.1:7420".into())];
+        // Swap is the whole host's, so only a test that asks for it makes any.
+        settings.push(("SABLON_SWAP".into(), "off".into()));
         settings.extend(given.iter().map(|(name, value)| (name.into(), value.into())));
         settings.push(("SABLON_DATA_DIR".into(), data_dir.clone().into()));
         let [log, printed] = [(); 2].map(|()| tempfile::tempfile().expect("a file can be made"));

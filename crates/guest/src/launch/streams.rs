@@ -10,8 +10,11 @@ use rustix::{
     fs::{Mode, OFlags, Uid, fchown, open},
     io::{read, write},
     pipe::{PipeFlags, pipe_with},
+    process::Pid,
     pty::{OpenptFlags, openpt, ptsname, unlockpt},
-    termios::{InputModes, OptionalActions, Winsize, tcgetattr, tcsetattr, tcsetwinsize},
+    termios::{
+        InputModes, OptionalActions, Winsize, tcgetattr, tcgetpgrp, tcsetattr, tcsetwinsize,
+    },
 };
 use sablon_protocol::{api::TerminalSize, guest::USER_ID};
 use tokio::io::{Interest, unix::AsyncFd};
@@ -60,6 +63,11 @@ impl Stream {
     pub(crate) fn resize(&self, size: TerminalSize) -> io::Result<()> {
         let size = Winsize { ws_row: size.rows, ws_col: size.cols, ws_xpixel: 0, ws_ypixel: 0 };
         Ok(tcsetwinsize(&self.0, size)?)
+    }
+
+    /// The process group that a terminal's input goes to.
+    pub(crate) fn foreground(&self) -> Option<Pid> {
+        tcgetpgrp(&self.0).ok()
     }
 
     /// `None` once every writer is gone. Safe to cancel.

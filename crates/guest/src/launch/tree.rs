@@ -20,7 +20,7 @@ const TIMED_OUT: i32 = 124;
 
 pub(crate) struct Tree {
     keeper: Pid,
-    shell: Pid,
+    pub(crate) shell: Pid,
     memory_kills_before: u64,
     /// The shell's exit code. The sender goes when the last process does.
     code: watch::Receiver<Option<i32>>,

@@ -54,6 +54,10 @@ impl Processes {
         all.iter().filter(|process| process.is_running()).map(|one| one.record.clone()).collect()
     }
 
+    pub(crate) fn terminals_busy(&self) -> bool {
+        self.0.borrow().iter().any(|process| process.is_busy_terminal())
+    }
+
     /// For when the sandbox stops.
     pub(crate) fn interrupt(&self) {
         for process in self.0.borrow().iter().filter(|process| process.is_running()) {

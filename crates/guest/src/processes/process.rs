@@ -91,6 +91,15 @@ impl Process {
         self.output.borrow().exit.is_none()
     }
 
+    /// A shell at its prompt is in the foreground itself.
+    pub(super) fn is_busy_terminal(&self) -> bool {
+        let foreground = || self.input.borrow().as_ref()?.foreground();
+        let runs_a_command = || {
+            self.record.command.is_some() || foreground().is_some_and(|it| it != self.tree.shell)
+        };
+        self.record.terminal && self.is_running() && runs_a_command()
+    }
+
     /// What a process that has ended left in the background is spared.
     pub(crate) async fn kill(&self) {
         if self.is_running() {

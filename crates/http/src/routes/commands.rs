@@ -19,7 +19,7 @@ use utoipa_axum::routes;
 
 use super::{Routes, event, event_stream};
 use crate::{
-    extract::{JsonBody, Named, Path, Upgrade, parse_json, wants_events},
+    extract::{JsonBody, Named, Path, Upgrade, accepts, parse_json},
     problem::Answer,
     socket,
 };
@@ -47,7 +47,7 @@ async fn exec(
     headers: HeaderMap,
     JsonBody(exec): JsonBody<Exec>,
 ) -> Answer<Response> {
-    Ok(match wants_events(&headers) {
+    Ok(match accepts(&headers, "text/event-stream") {
         true => event_stream(events(project.sandbox.stream(exec).await?)),
         false => Json(project.sandbox.exec(exec).await?).into_response(),
     })

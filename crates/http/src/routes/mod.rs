@@ -1,12 +1,15 @@
 //! Every route under `/api/v1`. The OpenAPI document comes from the handlers' annotations.
 
+mod archive;
 mod commands;
 mod files;
 mod platform;
 mod power;
+mod previews;
 mod projects;
 mod services;
 mod terminals;
+mod usage;
 
 use std::convert::Infallible;
 
@@ -26,6 +29,9 @@ pub(crate) fn all() -> Routes {
         .merge(terminals::routes())
         .merge(files::routes())
         .merge(services::routes())
+        .merge(previews::routes())
+        .merge(archive::routes())
+        .merge(usage::routes())
         .merge(platform::routes())
 }
 

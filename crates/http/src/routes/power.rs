@@ -1,7 +1,7 @@
 //! The power menu.
 
 use axum::{Json, http::StatusCode};
-use sablon_protocol::api::Project;
+use sablon_protocol::api::{Cause, KeepAlive, Project};
 use sablon_sandboxes::Request;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 
 use super::{Routes, projects::Confirmation};
 use crate::{
-    extract::{Named, Query},
+    extract::{JsonBody, Named, Query},
     problem::Answer,
 };
 
@@ -23,11 +23,12 @@ struct Waiting {
 }
 
 async fn act(Named(project): Named, request: Request, waiting: Waiting) -> Settled {
+    let cause = if request == Request::Look { Cause::Open } else { Cause::Request };
     let (status, sandbox) = match waiting.wait {
         Some(false) => {
-            (StatusCode::ACCEPTED, project.sandbox.request_without_waiting(request).await?)
+            (StatusCode::ACCEPTED, project.sandbox.request_without_waiting(request, cause).await?)
         }
-        _ => (StatusCode::OK, project.sandbox.request(request).await?),
+        _ => (StatusCode::OK, project.sandbox.request(request, cause).await?),
     };
     Ok((status, Json(project.describe_with(&sandbox))))
 }
@@ -44,7 +45,7 @@ macro_rules! actions {
         )*
 
         pub(super) fn routes() -> Routes {
-            Routes::new()$(.routes(routes!($name)))*.routes(routes!(delete_sandbox))
+            Routes::new()$(.routes(routes!($name)))*.routes(routes!(delete_sandbox)).routes(routes!(keep_alive))
         }
     };
 }
@@ -60,6 +61,19 @@ actions! {
     restart_sandbox "/projects/{project}/sandbox/restart" => Restart,
     /// Turn the sandbox off, keeping its files
     stop_sandbox "/projects/{project}/sandbox/stop" => Stop,
+    /// Write the archive now, and remove the container and its storage
+    archive_sandbox "/projects/{project}/sandbox/archive" => Archive,
+}
+
+/// Count as activity for a while. It starts nothing
+#[utoipa::path(post, path = "/projects/{project}/sandbox/keep-alive", request_body = KeepAlive,
+    responses((status = 200, body = Project)))]
+async fn keep_alive(
+    Named(project): Named,
+    JsonBody(alive): JsonBody<KeepAlive>,
+) -> Answer<Json<Project>> {
+    project.sandbox.keep_alive(alive.seconds).await?;
+    Ok(Json(project.describe()))
 }
 
 /// Delete the container and every file. The project stays, and opens empty

@@ -1,4 +1,4 @@
-//! Projects, their events and their previews.
+//! Projects, and their changes of state.
 
 use axum::{
     Extension, Json,
@@ -10,9 +10,7 @@ use futures::StreamExt;
 use sablon_accounts::Caller;
 use sablon_protocol::{
     Code,
-    api::{
-        NewPreview, NewProject, Page, Preview, Project, ProjectChanges, ProjectFilter, StateEvent,
-    },
+    api::{NewProject, Page, Project, ProjectChanges, ProjectFilter, StateEvent},
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -30,7 +28,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(create_project, list_projects))
         .routes(routes!(get_project, change_project, remove_project))
         .routes(routes!(follow_events))
-        .routes(routes!(create_preview))
+        .routes(routes!(get_timeline))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -74,10 +72,11 @@ async fn get_project(Named(project): Named) -> Json<Project> {
 #[utoipa::path(patch, path = "/projects/{project}", request_body = ProjectChanges,
     responses((status = 200, body = Project)))]
 async fn change_project(
-    Named(project): Named,
+    State(core): State<Shared>,
+    Named(mut project): Named,
     JsonBody(changes): JsonBody<ProjectChanges>,
 ) -> Answer<Json<Project>> {
-    project.change(changes).await?;
+    core.projects.change(&mut project, changes).await?;
     Ok(Json(project.describe()))
 }
 
@@ -108,13 +107,21 @@ async fn follow_events(Named(project): Named, headers: HeaderMap) -> Answer<Resp
     })))
 }
 
-/// Get a link and a token for a preview
-#[utoipa::path(post, path = "/projects/{project}/previews", request_body = NewPreview,
-    responses((status = 200, body = Preview)))]
-async fn create_preview(
-    State(core): State<Shared>,
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Paging {
+    /// The `next` of the page before.
+    after: Option<u64>,
+    /// From 1 to 1,000; 100 by default.
+    limit: Option<u32>,
+}
+
+/// List a project's changes of state, each with its cause, the newest first
+#[utoipa::path(get, path = "/projects/{project}/timeline", params(Paging),
+    responses((status = 200, body = Page<StateEvent>)))]
+async fn get_timeline(
     Named(project): Named,
-    JsonBody(new): JsonBody<NewPreview>,
-) -> Answer<Json<Preview>> {
-    Ok(Json(core.gateway.preview(project.id(), project.preview_port(new.port).await?)))
+    Query(paging): Query<Paging>,
+) -> Answer<Json<Page<StateEvent>>> {
+    Ok(Json(project.timeline(paging.after, paging.limit).await?))
 }

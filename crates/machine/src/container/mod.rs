@@ -23,6 +23,7 @@ use tokio::{
     time::timeout,
 };
 
+pub(crate) use self::{namespaces::Namespaces, rootfs::map_ids};
 use crate::{Paths, cgroup::Cgroup, paths, readiness, slots::Slot};
 
 /// How long processes have between SIGTERM and SIGKILL.

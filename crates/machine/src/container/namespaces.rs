@@ -18,13 +18,13 @@ use rustix::thread::{
 
 use crate::slots::{IDS_PER_SLOT, Slot};
 
-pub(super) struct Namespaces {
-    pub(super) user: File,
-    pub(super) network: File,
+pub(crate) struct Namespaces {
+    pub(crate) user: File,
+    pub(crate) network: File,
 }
 
 impl Namespaces {
-    pub(super) fn new(slot: Slot) -> Result<Self> {
+    pub(crate) fn new(slot: Slot) -> Result<Self> {
         // Only a process can make a user namespace. This one lives until its input closes.
         let mut command = Command::new("/bin/cat");
         command.env_clear().stdin(Stdio::piped()).stdout(Stdio::null());

@@ -83,7 +83,7 @@ fn renew_layer(bundle: &Path, volume: &Volume) -> Result<()> {
     Ok(())
 }
 
-fn map_ids(tree: &OwnedFd, user_namespace: BorrowedFd) -> io::Result<()> {
+pub(crate) fn map_ids(tree: &OwnedFd, user_namespace: BorrowedFd) -> io::Result<()> {
     let attributes = libc::mount_attr {
         attr_set: libc::MOUNT_ATTR_IDMAP | libc::MOUNT_ATTR_NODEV,
         attr_clr: libc::MOUNT_ATTR_NOSUID | libc::MOUNT_ATTR_NOEXEC,

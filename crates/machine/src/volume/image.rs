@@ -1,13 +1,14 @@
-//! Making the file that holds a volume.
+//! Making, checking and resizing the file that holds a volume.
 
 use std::{
     fs::File,
     io::{self, Read, Seek},
+    os::unix::fs::FileExt,
     path::Path,
     process::Command,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rustix::{
     fs::{SeekFrom, seek},
     io::Errno,
@@ -39,6 +40,46 @@ pub(super) fn format(image: &NamedTempFile, tree: Option<&Path>, size_mb: u32) -
         let small = format!("The starter does not fit on a disk of {size_mb} MB.");
         Code::DiskFull.because(small).into()
     })
+}
+
+/// Whether the kernel has marked the file system as damaged.
+pub(super) fn has_errors(image: &File) -> io::Result<bool> {
+    const STATE_IN_SUPERBLOCK: u64 = 1024 + 0x3a;
+    const ERRORS_DETECTED: u8 = 2;
+    let mut state = [0];
+    image.read_at(&mut state, STATE_IN_SUPERBLOCK)?;
+    Ok(state[0] & ERRORS_DETECTED != 0)
+}
+
+/// Repairs what can be repaired.
+pub(super) fn check(image: &Path) -> Result<()> {
+    let output =
+        Command::new("e2fsck").arg("-fy").arg(image).output().context("cannot run e2fsck")?;
+    // Below 4, nothing is left wrong.
+    if output.status.code().is_some_and(|code| code < 4) {
+        return Ok(());
+    }
+    tracing::error!("e2fsck: {:.2000}", String::from_utf8_lossy(&output.stderr));
+    Err(Code::RestoreFailed.because(
+        "The sandbox's volume is damaged beyond repair. Put it back from a backup and start \
+         again, or supply a zip.",
+    ))?
+}
+
+pub(super) fn resize(image: &NamedTempFile, size_mb: u32) -> Result<()> {
+    check(image.path())?;
+    let mut resize = Command::new("resize2fs");
+    resize.arg(image.path()).arg(format!("{size_mb}M")).env("LC_ALL", "C");
+    // Holes read as zeros, so new inode tables need no writing.
+    program::run(resize.env("RESIZE2FS_FORCE_LAZY_ITABLE_INIT", "1")).map_err(|error| {
+        if !error.to_string().contains("smaller than minimum") {
+            return error;
+        }
+        let small =
+            format!("The files do not fit on a disk of {size_mb} MB. Raise its size again.");
+        Code::DiskFull.because(small).into()
+    })?;
+    Ok(image.as_file().set_len(u64::from(size_mb) << 20)?)
 }
 
 /// Copies the parts that hold data, and leaves the holes as holes.

@@ -20,13 +20,16 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use sablon_cache::Cache;
-use sablon_protocol::{Code, Id, Slug, machine::Limits};
-use tempfile::TempPath;
+use sablon_protocol::{
+    Code, Id, Slug,
+    machine::{Files, Limits},
+};
+use tempfile::{NamedTempFile, TempPath};
 
 use self::loop_device::LoopDevice;
 pub(crate) use self::{
     loop_device::CONTROL as LOOP_CONTROL,
-    mounted::{FOLDERS, LOGS, Volume},
+    mounted::{FOLDERS, LOGS, Volume, detached_mount},
 };
 use crate::{Paths, paths};
 
@@ -57,10 +60,51 @@ impl Volumes {
         Ok(self.image_of(sandbox).try_exists()?)
     }
 
-    pub(crate) fn draft(&self, starter: Option<&Slug>, size_mb: u32) -> Result<Draft> {
+    /// How much of the host's disk it takes.
+    pub(crate) fn allocated(&self, sandbox: &Id) -> u64 {
+        fs::metadata(self.image_of(sandbox)).map_or(0, |image| image.blocks() * 512)
+    }
+
+    /// For a sandbox that has no volume.
+    pub(crate) fn first_draft(&self, files: &Files, size_mb: u32) -> Result<Draft> {
+        match files {
+            Files::Empty => self.draft(None, size_mb),
+            Files::Starter(name) => self.draft(Some(name), size_mb),
+            Files::Volume | Files::Archive => Err(Code::RestoreFailed.because(
+                "The sandbox's volume is missing from the data folder. Put it back from a \
+                 backup and start again, supply a zip, or use Delete to begin with no files.",
+            ))?,
+        }
+    }
+
+    pub(crate) fn empty_draft(&self, size_mb: u32) -> Result<(Arc<Volume>, Draft)> {
+        let draft = self.draft(None, size_mb)?;
+        Ok((self.mount_draft(&draft)?, draft))
+    }
+
+    pub(crate) fn has_size(&self, sandbox: &Id, size_mb: u32) -> Result<bool> {
+        Ok(fs::metadata(self.image_of(sandbox))?.len() == u64::from(size_mb) << 20)
+    }
+
+    /// On a copy, so that a crash or a refusal leaves the volume as it was.
+    pub(crate) fn resize(&self, sandbox: &Id, size_mb: u32) -> Result<()> {
+        let (image, draft) = (File::open(self.image_of(sandbox))?, self.new_file()?);
+        let began = Instant::now();
+        while !try_claim(&image, began)? {}
+        image::copy(&image, draft.as_file())?;
+        image::resize(&draft, size_mb)?;
+        draft.as_file().sync_all()?;
+        self.replace(Draft(draft.into_temp_path()), sandbox)
+    }
+
+    fn new_file(&self) -> Result<NamedTempFile> {
+        Ok(tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.dir)?)
+    }
+
+    fn draft(&self, starter: Option<&Slug>, size_mb: u32) -> Result<Draft> {
         let missing = || Code::ImageUnavailable.because("The starter has left the cache.");
         let tree = starter.map(|name| self.cache.starter(name).ok_or_else(missing)).transpose()?;
-        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.dir)?;
+        let draft = self.new_file()?;
         if size_mb == Limits::default().disk_mb {
             image::copy(&self.template(tree.as_deref(), size_mb)?, draft.as_file())?;
         } else {
@@ -73,6 +117,11 @@ impl Volumes {
     /// Makes a draft the sandbox's volume. One that it has already is never replaced.
     pub(crate) fn assign(&self, draft: Draft, sandbox: &Id) -> Result<()> {
         draft.0.persist_noclobber(self.image_of(sandbox))?;
+        Ok(File::open(&self.dir)?.sync_all()?)
+    }
+
+    pub(crate) fn replace(&self, draft: Draft, sandbox: &Id) -> Result<()> {
+        draft.0.persist(self.image_of(sandbox))?;
         Ok(File::open(&self.dir)?.sync_all()?)
     }
 
@@ -102,15 +151,19 @@ impl Volumes {
             if let Some(volume) = self.mounted.lock().get(&inode).and_then(Weak::upgrade) {
                 return Ok(volume);
             }
-            // A loop device keeps its file open, and so this lock, until it is freed. Two devices
-            // on one image would corrupt it.
-            match image.try_lock() {
-                Ok(()) => return self.remember(inode, &LoopDevice::attach(&image)?),
-                Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(2)),
-                Err(TryLockError::Error(error)) => return Err(error.into()),
+            if try_claim(&image, began)? {
+                break;
             }
-            ensure!(began.elapsed() < UNMOUNT_DEADLINE, "{} is in use", path.display());
         }
+        let mount = || self.remember(inode, &LoopDevice::attach(&image)?);
+        if !image::has_errors(&image)?
+            && let Ok(volume) = mount()
+        {
+            return Ok(volume);
+        }
+        tracing::warn!("checking {}, which has errors", path.display());
+        image::check(path)?;
+        mount()?.with_orphans_in_sight()
     }
 
     fn remember(&self, inode: u64, device: &LoopDevice) -> Result<Arc<Volume>> {
@@ -126,7 +179,7 @@ impl Volumes {
         let name = tree.and_then(Path::file_name).unwrap_or("empty".as_ref()).display();
         let path = self.templates.join(format!("{name}-{size_mb}-v{}.img", image::FORMAT));
         if !path.exists() {
-            let template = tempfile::NamedTempFile::new_in(&self.templates)?;
+            let template = NamedTempFile::new_in(&self.templates)?;
             image::format(&template, tree, size_mb)?;
             template.as_file().sync_all()?;
             template.persist(&path)?;
@@ -137,6 +190,18 @@ impl Volumes {
     fn image_of(&self, sandbox: &Id) -> PathBuf {
         self.dir.join(format!("{sandbox}.img"))
     }
+}
+
+/// A loop device keeps its file open, and so this lock, until it is freed. Two devices on one
+/// image would corrupt it. Waits a moment before it says no.
+fn try_claim(image: &File, began: Instant) -> Result<bool> {
+    match image.try_lock() {
+        Ok(()) => return Ok(true),
+        Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(2)),
+        Err(TryLockError::Error(error)) => return Err(error.into()),
+    }
+    ensure!(began.elapsed() < UNMOUNT_DEADLINE, "a volume is still in use");
+    Ok(false)
 }
 
 pub(crate) fn remove_drafts(paths: &Paths) -> Result<()> {

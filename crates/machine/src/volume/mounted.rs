@@ -1,17 +1,24 @@
 //! A volume's file system. Its files carry the container's own ids, so any slot can use it.
 
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::{
+    fs,
+    os::fd::{AsFd, BorrowedFd, OwnedFd},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use rustix::{
-    fs::{AtFlags, Gid, Mode, OFlags, Uid, chownat, mkdirat, openat, syncfs},
+    fs::{
+        AtFlags, Gid, Mode, OFlags, Uid, chownat, fstatvfs, mkdirat, openat, renameat, syncfs,
+        unlinkat,
+    },
     io::Errno,
     mount::{
         FsMountFlags, FsOpenFlags, MountAttrFlags, fsconfig_create, fsconfig_set_flag,
         fsconfig_set_string, fsmount, fsopen,
     },
 };
-use sablon_protocol::guest;
+use sablon_protocol::{Id, guest};
 
 use super::loop_device::{self, LoopDevice};
 
@@ -53,12 +60,37 @@ impl Volume {
         self.root.as_fd()
     }
 
+    /// Used and free bytes.
+    pub(crate) fn space(&self) -> Option<(u64, u64)> {
+        let disk = fstatvfs(&self.root).ok()?;
+        // With no inode left, no file can be made.
+        let free = if disk.f_favail == 0 { 0 } else { disk.f_bavail };
+        Some(((disk.f_blocks - disk.f_bfree) * disk.f_frsize, free * disk.f_frsize))
+    }
+
+    /// Whether the kernel has met damage in it.
+    pub(crate) fn has_errors(&self) -> bool {
+        let count = fs::read_to_string(format!("/sys/fs/ext4/loop{}/errors_count", self.device));
+        count.is_ok_and(|count| count.trim() != "0")
+    }
+
+    /// Moves the files whose names a check could not find to where their owner sees them.
+    pub(super) fn with_orphans_in_sight(self: Arc<Self>) -> Result<Arc<Self>> {
+        if unlinkat(&self.root, "lost+found", AtFlags::REMOVEDIR) == Err(Errno::NOTEMPTY) {
+            let owner = Some(Uid::from_raw(guest::USER_ID));
+            chownat(&self.root, "lost+found", owner, None, AtFlags::empty())?;
+            let in_sight = format!("workspace/lost+found-{}", Id::random());
+            renameat(&self.root, "lost+found", &self.root, in_sight)?;
+        }
+        Ok(self)
+    }
+
     pub(crate) fn sync(&self) -> Result<()> {
         syncfs(&self.root).context("cannot sync a volume")
     }
 }
 
-fn detached_mount(device: u32) -> rustix::io::Result<OwnedFd> {
+pub(crate) fn detached_mount(device: u32) -> rustix::io::Result<OwnedFd> {
     let context = fsopen("ext4", FsOpenFlags::FSOPEN_CLOEXEC)?;
     fsconfig_set_string(&context, "source", loop_device::path(device))?;
     // Freed blocks go back to the host, and unused ones, being holes, need no zeroing.

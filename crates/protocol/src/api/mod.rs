@@ -8,9 +8,10 @@ mod processes;
 mod projects;
 mod sandbox;
 mod services;
+mod usage;
 
 pub use self::{
-    access::*, files::*, images::*, processes::*, projects::*, sandbox::*, services::*,
+    access::*, files::*, images::*, processes::*, projects::*, sandbox::*, services::*, usage::*,
 };
 
 use serde::{Deserialize, Serialize};

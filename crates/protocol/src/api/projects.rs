@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{SandboxView, State};
-use crate::{Env, Id, Slug, machine::Limits};
+use crate::{Env, Id, Slug, archive::Contents, machine::Limits};
 
 pub type Labels = BTreeMap<String, String>;
 
@@ -26,9 +26,37 @@ pub struct Project {
     /// The names of its environment variables. Their values are never shown.
     pub env: Vec<String>,
     pub setup: Option<String>,
+    /// Null when it is worked out from the files, as `archive.install` shows.
+    pub install: Option<String>,
+    /// Paths in the workspace that an archive never leaves out.
+    pub keep: Vec<String>,
     pub pause_after: Option<String>,
+    pub on_out_of_memory: OutOfMemory,
     pub created_at: Timestamp,
     pub sandbox: SandboxView,
+    /// The latest archive, which is kept after it has been restored.
+    pub archive: Option<Archive>,
+}
+
+/// What is lost when the kernel kills a process for memory.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum OutOfMemory {
+    /// The whole sandbox fails, so that nothing runs on half broken.
+    #[default]
+    Fail,
+    KillProcess,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Archive {
+    pub id: Id,
+    pub created_at: Timestamp,
+    pub zip_bytes: u64,
+    #[serde(flatten)]
+    pub contents: Contents,
+    /// What a salvage could not read.
+    pub lost: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -58,14 +86,28 @@ pub struct NewProject {
     pub setup: Option<String>,
     /// How long it may be idle before it is paused, such as `15m`.
     pub pause_after: Option<String>,
+    pub on_out_of_memory: Option<OutOfMemory>,
 }
 
 /// What is absent stays as it is.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProjectChanges {
+    pub name: Option<String>,
+    /// A new size restarts a sandbox that runs, and turns off one that is paused.
+    pub memory_mb: Option<u32>,
+    pub cpus: Option<f64>,
+    pub disk_mb: Option<u32>,
     /// Runs on the next container. An empty line removes it.
     pub setup: Option<String>,
+    /// Makes again what an archive left out. With an empty line it is worked out from the files.
+    pub install: Option<String>,
+    pub keep: Option<Vec<String>>,
+    /// With an empty one, the platform's applies.
+    pub pause_after: Option<String>,
+    pub on_out_of_memory: Option<OutOfMemory>,
+    /// The text of a `.env` file, whose variables are set before those of `env`.
+    pub dotenv: Option<String>,
     /// Variables to set, or with null to remove. Services restart with them.
     #[serde(default)]
     pub env: BTreeMap<String, Option<String>>,

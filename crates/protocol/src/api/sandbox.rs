@@ -6,16 +6,22 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Code, Error, Id};
+use crate::{Code, Error, Id, archive::Progress};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct SandboxView {
     pub state: State,
-    pub operation: Option<Operation>,
+    pub operation: Option<OperationView>,
+    /// Its files are in the archive, and nowhere else.
     pub archived: bool,
     /// What the power menu offers. Empty while the state is changing.
     pub actions: Vec<Action>,
     pub failure: Option<Failure>,
+    pub cause: Cause,
+    pub warnings: Vec<Warning>,
+    /// If nothing more happens. Null while it is in use, when it is not due, and in past events.
+    pub pauses_at: Option<Timestamp>,
+    pub archives_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -33,11 +39,78 @@ pub enum State {
 
 /// Longer work, shown beside the state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+pub struct OperationView {
+    pub kind: Operation,
+    pub progress: Option<Progress>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum Operation {
+    Restoring,
     SettingUp,
+    Installing,
     Stopping,
+    Archiving,
     Deleting,
+}
+
+/// Why a sandbox's state last changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Created,
+    /// Somebody asked for it, as from the power menu.
+    Request,
+    Open,
+    Command,
+    Terminal,
+    File,
+    Service,
+    Preview,
+    Resize,
+    Idle,
+    /// Somebody came back just as it was paused.
+    Activity,
+    Failure,
+    /// Sablon started, and made the record match what it found.
+    Recovery,
+    MemoryShortage,
+    DiskShortage,
+    Purge,
+}
+
+/// What its owner should know, although the sandbox works.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Warning {
+    pub kind: WarningKind,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WarningKind {
+    DiskNearlyFull,
+    SetupFailed,
+    InstallFailed,
+    ArchiveFailed,
+    /// A salvage could not read everything. `archive.lost` has the paths.
+    FilesLost,
+    TurnedOffForMemory,
+    PausedForDisk,
+}
+
+impl WarningKind {
+    pub fn because(self, message: impl Into<String>) -> Warning {
+        Warning { kind: self, message: message.into() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KeepAlive {
+    /// How long to count as activity: up to 14,400, which is 4 hours.
+    pub seconds: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -66,7 +139,8 @@ impl From<Error> for Failure {
 /// One change of a sandbox's state. In the event stream its name is `state`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct StateEvent {
-    /// Send it as `Last-Event-ID` to resume after this event.
+    /// Send it as `Last-Event-ID` to resume after this event. Events that only tell of an
+    /// operation's progress repeat the id before them.
     pub id: u64,
     pub project: Id,
     pub at: Timestamp,
@@ -83,4 +157,12 @@ macro_rules! display_as_on_the_wire {
     )*};
 }
 
-display_as_on_the_wire!(State, Action, Code, super::ServiceState, super::ProjectKind);
+display_as_on_the_wire!(
+    State,
+    Operation,
+    Cause,
+    Action,
+    Code,
+    super::ServiceState,
+    super::ProjectKind
+);

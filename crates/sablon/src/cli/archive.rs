@@ -1,41 +1,98 @@
-//! Local folders as streams of tar.
+//! Every file as one zip, and recovering from a restore that failed.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
-use bytes::Bytes;
-use futures::{Stream, StreamExt, TryStreamExt, stream};
-use tokio::io::{AsyncWrite, BufReader, BufWriter, duplex};
-use tokio_util::io::{ReaderStream, SyncIoBridge};
+use anyhow::{Context, Result};
+use clap::Args;
+use futures::TryStreamExt;
+use sablon_client::Client;
+use tokio::fs::File;
 
-use super::relay::CHUNK;
+use super::{
+    Target,
+    output::{harmless, hint, waiting, write},
+    status::{describe, following},
+};
 
-/// What the folder holds, with links kept as links. The stream fails if any of it is unreadable.
-pub(super) fn pack(folder: PathBuf) -> impl Stream<Item = io::Result<Bytes>> {
-    let (writer, reader) = duplex(CHUNK);
-    let packing = tokio::task::spawn_blocking(move || {
-        let mut tar = tar::Builder::new(SyncIoBridge::new(BufWriter::with_capacity(CHUNK, writer)));
-        tar.follow_symlinks(false);
-        // BusyBox cannot read sparse entries.
-        tar.sparse(false);
-        tar.append_dir_all(".", folder)?;
-        tar.into_inner()?.shutdown()
-    });
-    let outcome = stream::once(async { packing.await? }).try_filter_map(async |()| Ok(None));
-    ReaderStream::with_capacity(reader, CHUNK).chain(outcome)
+pub(super) const RECOVER_EXAMPLES: &str = "Examples:
+  sablon recover shop                    # try the archive again
+  sablon recover shop --zip backup.zip   # start with the files of a zip
+  sablon recover shop --salvage          # start with what can be read of the archive";
+
+#[derive(Args)]
+pub(crate) struct Export {
+    /// The project's name or id
+    project: String,
+    /// The zip to write, or - for standard output
+    file: PathBuf,
 }
 
-/// Unpacks what is written, and the future tells how that went. The tar may be hostile: no entry
-/// is written outside the folder, by its name or through a link, and none keeps an owner or setuid.
-pub(super) fn unpack(
-    folder: PathBuf,
-) -> (impl AsyncWrite + Unpin, impl Future<Output = io::Result<()>>) {
-    let (writer, reader) = duplex(CHUNK);
-    let unpacking = tokio::task::spawn_blocking(move || {
-        let mut tar = tar::Archive::new(SyncIoBridge::new(BufReader::with_capacity(CHUNK, reader)));
-        tar.set_mask(0o022);
-        tar.unpack(folder)?;
-        // Padding follows the last entry.
-        io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop)
-    });
-    (writer, async { unpacking.await? })
+pub(super) async fn export(client: Client, Export { project, file }: Export) -> Result<()> {
+    let mut zip = client.project(&project).download_all().await?;
+    let mut copy_to = async |mut output: &mut dyn io::Write| {
+        while let Some(chunk) = zip.try_next().await? {
+            write(&mut output, &chunk)?;
+        }
+        anyhow::Ok(())
+    };
+    if file == Path::new("-") {
+        return copy_to(&mut io::stdout()).await;
+    }
+    let cannot = || format!("Cannot write {}", file.display());
+    // It has its name only once it is whole.
+    let mut draft =
+        tempfile::NamedTempFile::new_in(file.with_file_name(".")).with_context(cannot)?;
+    waiting(format!("Saving {project}"), copy_to(&mut draft)).await?;
+    draft.as_file().sync_all()?;
+    draft.persist(&file).with_context(cannot)?;
+    hint(format_args!("Saved {}.", file.display()));
+    Ok(())
+}
+
+#[derive(Args)]
+pub(crate) struct Recover {
+    #[command(flatten)]
+    target: Target,
+    /// Use the files of this zip, in place of the archive's
+    #[arg(long, value_name = "FILE")]
+    zip: Option<PathBuf>,
+    /// Take what can be read, and list the rest
+    #[arg(long)]
+    salvage: bool,
+}
+
+pub(super) async fn recover(
+    client: Client,
+    Recover { target, zip, salvage }: Recover,
+) -> Result<()> {
+    let handle = client.project(&target.project);
+    let zip = match zip {
+        Some(zip) => {
+            Some(File::open(&zip).await.with_context(|| format!("Cannot read {}", zip.display()))?)
+        }
+        None => None,
+    };
+    let recovery = async {
+        match zip {
+            Some(zip) => {
+                handle
+                    .supply(
+                        sablon_client::Body::wrap_stream(tokio_util::io::ReaderStream::new(zip)),
+                        salvage,
+                    )
+                    .await
+            }
+            None if salvage => handle.salvage().await,
+            None => handle.start().await,
+        }
+    };
+    let project = following(&handle, format!("Recovering {}", target.project), recovery).await?;
+    target.format.record(&project, describe(&project))?;
+    for lost in project.archive.iter().flat_map(|archive| &archive.lost) {
+        target.format.hint(format_args!("Lost: {}", harmless(lost)));
+    }
+    Ok(())
 }

@@ -21,9 +21,9 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio_util::io::ReaderStream;
 
 use super::{
-    archive::{pack, unpack},
     output::{waiting, write},
     relay::{CHUNK, relay, stdin},
+    tarball::{pack, unpack},
 };
 
 pub(super) const HELP: &str = "\

@@ -150,6 +150,7 @@ async fn search(client: Client, args: Query) -> Result<()> {
 }
 
 async fn watch(client: Client, Place { target, path }: Place) -> Result<()> {
+    super::status::opened(&client, &target.project).await?;
     let mut changes = client.project(target.project).watch(&path.unwrap_or_default()).await?;
     hint("Watching. Ctrl-C stops.");
     while let Some(change) = changes.try_next().await? {

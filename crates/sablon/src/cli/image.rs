@@ -9,10 +9,10 @@ use sablon_protocol::api;
 use tokio_util::io::ReaderStream;
 
 use super::{
-    archive::pack,
     output::{Format, waiting},
     relay::CHUNK,
     table::{Cell, table},
+    tarball::pack,
 };
 
 pub(super) const HELP: &str = "\

@@ -12,9 +12,13 @@ mod projects;
 mod relay;
 mod server;
 mod services;
+mod settings;
+mod shares;
 mod shell;
 mod status;
 mod table;
+mod tarball;
+mod usage;
 mod values;
 
 use std::process::ExitCode;
@@ -23,6 +27,7 @@ use anyhow::{Result, anyhow};
 use clap::{Args, Subcommand};
 use sablon_client::Power;
 
+pub(crate) use self::values::megabytes;
 use self::{
     output::{Format, OutputClosed, harmless},
     server::Remote,
@@ -47,11 +52,18 @@ pub(crate) enum Command {
     Status(Remote<Target>),
     /// Open a project: start its sandbox unless it has failed, and show it
     Open(Remote<Target>),
-    /// Change a project's setup command or variables
-    #[command(after_help = projects::SET_EXAMPLES)]
-    Set(Remote<projects::Set>),
+    /// Change a project's settings
+    #[command(after_help = settings::EXAMPLES)]
+    Set(Remote<settings::Set>),
     /// Follow the changes of a sandbox's state
     Events(Remote<Target>),
+    /// List the latest changes of a sandbox's state, and why each happened
+    Timeline(Remote<status::Timeline>),
+    /// Show running time and cost, by project, label or day
+    #[command(after_help = usage::EXAMPLES)]
+    Usage(Remote<usage::Report>),
+    /// Show a sandbox's use of CPU, memory and disk
+    Metrics(Remote<Target>),
 
     /// Start or resume a sandbox
     #[command(alias = "resume")]
@@ -62,6 +74,15 @@ pub(crate) enum Command {
     Restart(Remote<Target>),
     /// Turn a sandbox off, keeping its files
     Stop(Remote<Target>),
+    /// Write a sandbox's files to its archive now, and free its container and storage
+    Archive(Remote<Target>),
+    /// Keep a sandbox from being paused for a while
+    KeepAlive(Remote<power::KeepAlive>),
+    /// Save every file of a project as a zip, without starting its sandbox
+    Export(Remote<archive::Export>),
+    /// Bring back a project whose archive could not be restored
+    #[command(after_help = archive::RECOVER_EXAMPLES)]
+    Recover(Remote<archive::Recover>),
     /// Delete a sandbox and all its files; the project stays, and opens empty
     Delete(Remote<power::Doomed>),
     /// Remove a project and all its files
@@ -95,6 +116,9 @@ pub(crate) enum Command {
     /// Print a link to a project's live preview
     #[command(after_help = links::PREVIEW_EXAMPLES)]
     Preview(Remote<links::Preview>),
+    /// Let people with no account into one port of a project
+    #[command(after_help = shares::EXAMPLES)]
+    Share(Remote<shares::Shares>),
     /// Show or change the image that new containers are made from
     #[command(after_help = image::HELP)]
     Image(Remote<image::Image>),
@@ -125,12 +149,19 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::List(it) => it.call(projects::list).await,
         Command::Status(it) => it.call(status::status).await,
         Command::Open(it) => it.call(status::open).await,
-        Command::Set(it) => it.call(projects::set).await,
+        Command::Set(it) => it.call(settings::set).await,
         Command::Events(it) => it.call(status::events).await,
+        Command::Timeline(it) => it.call(status::timeline).await,
+        Command::Usage(it) => it.call(usage::usage).await,
+        Command::Metrics(it) => it.call(usage::metrics).await,
         Command::Start(it) => it.call(power::switch(Power::Start, "Starting")).await,
         Command::Pause(it) => it.call(power::switch(Power::Pause, "Pausing")).await,
         Command::Restart(it) => it.call(power::switch(Power::Restart, "Restarting")).await,
         Command::Stop(it) => it.call(power::switch(Power::Stop, "Turning off")).await,
+        Command::Archive(it) => it.call(power::switch(Power::Archive, "Archiving")).await,
+        Command::KeepAlive(it) => it.call(power::keep_alive).await,
+        Command::Export(it) => it.call(archive::export).await,
+        Command::Recover(it) => it.call(archive::recover).await,
         Command::Delete(it) => it.call(power::delete).await,
         Command::Remove(it) => it.call(power::remove).await,
         Command::Exec(it) => it.call(exec::run).await,
@@ -143,6 +174,7 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Logs(it) => it.call(services::logs).await,
         Command::Ports(it) => it.call(links::ports).await,
         Command::Preview(it) => it.call(links::preview).await,
+        Command::Share(it) => it.call(shares::shares).await,
         Command::Image(it) => it.call(image::image).await,
     }
 }

@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::Args;
+use futures::{Stream, StreamExt, stream};
 use indicatif::{ProgressBar, ProgressFinish};
 use serde::Serialize;
 
@@ -105,7 +106,16 @@ pub(super) fn harmless(text: &str) -> String {
 
 /// Shows a spinner on a terminal, if the work lasts long enough to be noticed.
 pub(super) async fn waiting<T>(doing: impl Display, work: impl Future<Output = T>) -> T {
-    let mut work = pin!(work);
+    waiting_with_news(doing, stream::empty(), work).await
+}
+
+/// As [`waiting`], with the latest news beside the spinner.
+pub(super) async fn waiting_with_news<T>(
+    doing: impl Display,
+    news: impl Stream<Item = String>,
+    work: impl Future<Output = T>,
+) -> T {
+    let (mut work, mut news) = (pin!(work), pin!(news.fuse()));
     if let Ok(outcome) = tokio::time::timeout(Duration::from_millis(200), &mut work).await {
         return outcome;
     }
@@ -113,5 +123,10 @@ pub(super) async fn waiting<T>(doing: impl Display, work: impl Future<Output = T
         .with_message(harmless(&format!("{doing}…")))
         .with_finish(ProgressFinish::AndClear);
     spinner.enable_steady_tick(Duration::from_millis(80));
-    work.await
+    loop {
+        tokio::select! {
+            outcome = &mut work => return outcome,
+            Some(news) = news.next() => spinner.set_message(harmless(&format!("{doing}… {news}"))),
+        }
+    }
 }

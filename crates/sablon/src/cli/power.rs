@@ -1,6 +1,9 @@
 //! The power menu, and the two commands that destroy files.
 
-use std::io::{self, IsTerminal};
+use std::{
+    io::{self, IsTerminal},
+    time::Duration,
+};
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -10,16 +13,36 @@ use sablon_protocol::api::Project;
 use super::{
     Target,
     output::{harmless, hint, waiting, write},
-    status::badge,
+    status::{badge, following, warn},
+    values,
 };
 
 pub(super) fn switch(power: Power, doing: &str) -> impl AsyncFnOnce(Client, Target) -> Result<()> {
     async move |client: Client, Target { project, format }| {
         let handle = client.project(&project);
-        let project = waiting(format!("{doing} {project}"), handle.power(power)).await?;
+        let project = following(&handle, format!("{doing} {project}"), handle.power(power)).await?;
+        warn(&project);
         let name = harmless(&project.name);
         format.record(&project, format_args!("{name} is {}.", badge(&project.sandbox)))
     }
+}
+
+#[derive(Args)]
+pub(crate) struct KeepAlive {
+    #[command(flatten)]
+    target: Target,
+    /// For how long, up to 4h
+    #[arg(value_parser = values::duration)]
+    duration: Duration,
+}
+
+pub(super) async fn keep_alive(
+    client: Client,
+    KeepAlive { target, duration }: KeepAlive,
+) -> Result<()> {
+    let project = client.project(target.project).keep_alive(duration.as_secs_f64()).await?;
+    let (name, duration) = (harmless(&project.name), humantime::format_duration(duration));
+    target.format.record(&project, format_args!("{name} counts as in use for {duration}."))
 }
 
 #[derive(Args)]

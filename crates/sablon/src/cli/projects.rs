@@ -1,12 +1,11 @@
-//! Creating, listing and changing projects.
+//! Creating and listing projects.
 
 use anyhow::Result;
-use clap::{ArgGroup, Args};
+use clap::Args;
 use sablon_client::Client;
-use sablon_protocol::api::{NewProject, ProjectChanges, ProjectFilter, State};
+use sablon_protocol::api::{NewProject, ProjectFilter, State};
 
 use super::{
-    Target,
     output::{Format, harmless, waiting},
     status::{badge, typed_name},
     table::Cell,
@@ -21,10 +20,6 @@ pub(super) const NEW_EXAMPLES: &str = "Examples:
 pub(super) const LIST_EXAMPLES: &str = "Examples:
   sablon list --state running
   sablon list --label team=web --json";
-
-pub(super) const SET_EXAMPLES: &str = "Examples:
-  sablon set shop --env API_URL=https://api.example.com --unset DEBUG
-  sablon set shop --setup 'sudo apt-get update && sudo apt-get install -y jq'";
 
 #[derive(Args)]
 pub(crate) struct New {
@@ -54,6 +49,9 @@ pub(crate) struct New {
     /// A shell line to run on each new container
     #[arg(long, value_name = "COMMAND")]
     setup: Option<String>,
+    /// How long it may be idle before it is paused, instead of the platform's limit
+    #[arg(long, value_name = "DURATION")]
+    pause_after: Option<String>,
     #[command(flatten)]
     format: Format,
 }
@@ -69,7 +67,8 @@ pub(super) async fn new(client: Client, args: New) -> Result<()> {
         env: args.env.into_iter().collect(),
         labels: args.label.into_iter().collect(),
         setup: args.setup,
-        pause_after: None,
+        pause_after: args.pause_after,
+        on_out_of_memory: None,
     };
     let project = waiting(format!("Creating {}", new.name), client.create_project(&new)).await?;
     let created = format!("Created {} ({}).", harmless(&project.name), project.id);
@@ -127,35 +126,4 @@ pub(super) async fn list(client: Client, List { state, label, format }: List) ->
             Cell::age(project.created_at),
         ]
     })
-}
-
-#[derive(Args)]
-#[command(group = ArgGroup::new("change").required(true).multiple(true))]
-pub(crate) struct Set {
-    #[command(flatten)]
-    target: Target,
-    /// A shell line to run on each new container; '' removes it
-    #[arg(long, value_name = "COMMAND", group = "change")]
-    setup: Option<String>,
-    /// Set a variable, and restart the services; NAME alone passes its value from here
-    #[arg(short, long, value_name = "NAME=VALUE", value_parser = values::variable, group = "change")]
-    env: Vec<(String, String)>,
-    /// Remove a variable
-    #[arg(long, value_name = "NAME", group = "change")]
-    unset: Vec<String>,
-}
-
-pub(super) async fn set(client: Client, Set { target, setup, env, unset }: Set) -> Result<()> {
-    let removed = unset.into_iter().map(|name| (name, None));
-    let env = removed.chain(env.into_iter().map(|(name, value)| (name, Some(value)))).collect();
-    let changes = ProjectChanges { setup, env };
-    let project = waiting("Updating", client.project(target.project).change(&changes)).await?;
-    target.format.record(&project, format_args!("Updated {}.", harmless(&project.name)))?;
-    if changes.setup.is_some_and(|line| !line.is_empty()) {
-        target.format.hint(format_args!(
-            "The setup command runs on the next container. `sablon restart {}` makes one now.",
-            typed_name(&project)
-        ));
-    }
-    Ok(())
 }

@@ -72,7 +72,7 @@ pub(super) async fn shell(client: Client, args: Shell) -> Result<ExitCode> {
     };
     let (attachment, id) = waiting(format!("Opening {}", args.project), async {
         let id = match args.attach {
-            Some(id) => id,
+            Some(id) => project.open().await.map(|_| id)?,
             None => project.create_terminal(&new).await?.id.to_string(),
         };
         anyhow::Ok((project.attach_terminal(&id, 0).await?, id))

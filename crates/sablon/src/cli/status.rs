@@ -1,15 +1,17 @@
 //! Showing a project and its sandbox's state.
 
 use anyhow::{Result, bail};
+use clap::Args;
 use console::Style;
-use futures::TryStreamExt;
+use futures::{StreamExt, TryStreamExt, stream};
+use indicatif::HumanBytes;
 use jiff::tz::TimeZone;
-use sablon_client::Client;
-use sablon_protocol::api::{Operation, Project, SandboxView, State};
+use sablon_client::{Client, ProjectClient};
+use sablon_protocol::api::{OperationView, Project, SandboxView, State, StateEvent};
 
 use super::{
     Target,
-    output::{harmless, waiting},
+    output::{harmless, hint, waiting_with_news},
     table::{Cell, table},
 };
 
@@ -25,7 +27,9 @@ pub(super) async fn open(client: Client, target: Target) -> Result<()> {
 
 /// Opening leaves a failed sandbox as it is, so that the reason is seen: here, as the error.
 pub(super) async fn opened(client: &Client, name: &str) -> Result<Project> {
-    let project = waiting(format!("Opening {name}"), client.project(name).open()).await?;
+    let handle = client.project(name);
+    let project = following(&handle, format!("Opening {name}"), handle.open()).await?;
+    warn(&project);
     if let Some(failure) = &project.sandbox.failure {
         bail!("{} `sablon start {}` tries again.", failure.message, typed_name(&project));
     }
@@ -36,16 +40,54 @@ pub(super) async fn events(client: Client, target: Target) -> Result<()> {
     let project = client.project(target.project);
     let mut events = project.events(None).await?;
     while let Some(event) = events.try_next().await? {
-        let time = event.at.to_zoned(TimeZone::system()).strftime("%F %T%.3f");
-        let mut line = format!("{}  {}", Cell::dim(time), badge(&event.sandbox));
-        if let Some(failure) = &event.sandbox.failure {
-            line = format!("{line}  {}", harmless(&failure.message));
-        }
-        target.format.event(&event, line)?;
+        target.format.event(&event, table([event_row(&event)]))?;
     }
     // The stream ends with the project or with the server, and this says which.
     project.get().await?;
     bail!("The server ended the stream of events.")
+}
+
+#[derive(Args)]
+pub(crate) struct Timeline {
+    #[command(flatten)]
+    target: Target,
+    /// How many changes to show
+    #[arg(short = 'n', long, default_value_t = 30)]
+    limit: u32,
+}
+
+pub(super) async fn timeline(client: Client, Timeline { target, limit }: Timeline) -> Result<()> {
+    let mut events = client.project(target.project).timeline(limit).await?.items;
+    events.reverse();
+    target.format.list(&events, "", ["TIME", "STATE", "CAUSE", ""], event_row)
+}
+
+fn event_row(StateEvent { at, sandbox, .. }: &StateEvent) -> [Cell; 4] {
+    let time = at.to_zoned(TimeZone::system()).strftime("%F %T%.3f");
+    let failure = sandbox.failure.as_ref().map_or("", |failure| &failure.message);
+    [Cell::dim(time), badge(sandbox), Cell::dim(sandbox.cause), Cell::new(failure)]
+}
+
+/// Waits for a request, showing the sandbox's longer work meanwhile.
+pub(super) async fn following<T>(
+    project: &ProjectClient,
+    doing: String,
+    request: impl Future<Output = T>,
+) -> T {
+    let events = stream::once(project.events(None)).try_flatten();
+    let news = events.filter_map(async |event| event.ok()?.sandbox.operation.map(operation));
+    waiting_with_news(doing, news, request).await
+}
+
+pub(super) fn warn(project: &Project) {
+    for warning in &project.sandbox.warnings {
+        hint(format_args!("warning: {}", harmless(&warning.message)));
+    }
+}
+
+fn operation(OperationView { kind, progress }: OperationView) -> String {
+    let percent = progress.and_then(|progress| progress.percent()).map(|it| format!(" {it}%"));
+    kind.to_string().replace('_', " ") + &percent.unwrap_or_default()
 }
 
 /// The state, with the longer work or the failure that goes with it.
@@ -58,10 +100,9 @@ pub(super) fn badge(sandbox: &SandboxView) -> Cell {
         State::NotStarted | State::Off => Style::new(),
     };
     let aside = match (sandbox.operation, &sandbox.failure) {
-        (Some(Operation::SettingUp), _) => " (setting up)".into(),
-        (Some(Operation::Stopping), _) => " (stopping)".into(),
-        (Some(Operation::Deleting), _) => " (deleting)".into(),
+        (Some(work), _) => format!(" ({})", operation(work)),
         (None, Some(failure)) => format!(" ({})", failure.reason),
+        (None, None) if sandbox.archived => " (archived)".into(),
         (None, None) => String::new(),
     };
     Cell::styled(format_args!("{}{aside}", sandbox.state), style)
@@ -77,22 +118,44 @@ pub(super) fn typed_name(project: &Project) -> &str {
     }
 }
 
-fn describe(project: &Project) -> String {
+pub(super) fn describe(project: &Project) -> String {
     let Project { sandbox, limits, .. } = project;
     let list = |items: &[String]| (!items.is_empty()).then(|| Cell::new(items.join(", ")));
     let labels: Vec<_> =
         project.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    let warnings: Vec<_> = sandbox.warnings.iter().map(|it| it.message.as_str()).collect();
+    let archive = project.archive.as_ref();
+    let install = archive
+        .and_then(|archive| archive.contents.install.as_ref())
+        .map(|_| "worked out from the files");
     let fields = [
         ("Name", Some(Cell::styled(&project.name, Style::new().bold()))),
         ("ID", Some(Cell::new(&project.id))),
         ("State", Some(badge(sandbox))),
         ("Failure", sandbox.failure.as_ref().map(|failure| Cell::new(&failure.message))),
+        ("Warning", (!warnings.is_empty()).then(|| Cell::new(warnings.join(" ")))),
+        ("Pauses", sandbox.pauses_at.map(Cell::age)),
+        ("Archives", sandbox.archives_at.map(Cell::age)),
         ("Starter", project.starter.as_ref().map(Cell::new)),
         ("Image", project.image.as_ref().map(Cell::new)),
         ("Memory", Some(size(limits.memory_mb))),
         ("CPUs", Some(Cell::new(limits.cpus))),
         ("Disk", Some(size(limits.disk_mb))),
         ("Setup", project.setup.as_ref().map(Cell::new)),
+        ("Install", project.install.as_deref().or(install).map(Cell::new)),
+        ("Keeps", list(&project.keep)),
+        (
+            "Archive",
+            archive.map(|it| {
+                Cell::new(format_args!(
+                    "{}, {} entries",
+                    HumanBytes(it.zip_bytes),
+                    it.contents.entries
+                ))
+            }),
+        ),
+        ("Left out", archive.and_then(|archive| list(&archive.contents.left_out))),
+        ("Skipped", archive.and_then(|archive| list(&archive.contents.skipped))),
         ("Variables", list(&project.env)),
         ("Labels", list(&labels)),
         ("Created", Some(Cell::age(project.created_at))),

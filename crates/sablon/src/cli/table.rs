@@ -29,14 +29,16 @@ impl Cell {
         text.map_or_else(|| Self::dim("-"), Self::new)
     }
 
-    /// How long ago, in the largest unit.
+    /// How long ago, or from now, in the largest unit.
     pub(super) fn age(then: Timestamp) -> Self {
-        let seconds = Timestamp::now().duration_since(then).as_secs().max(0);
+        let ago = Timestamp::now().duration_since(then).as_secs();
+        let seconds = ago.abs();
         let (length, unit) = [(86_400, 'd'), (3_600, 'h'), (60, 'm')]
             .into_iter()
             .find(|(length, _)| seconds >= *length)
             .unwrap_or((1, 's'));
-        Self::dim(format_args!("{}{unit} ago", seconds / length))
+        let (before, after) = if ago < 0 { ("in ", "") } else { ("", " ago") };
+        Self::dim(format_args!("{before}{}{unit}{after}", seconds / length))
     }
 }
 

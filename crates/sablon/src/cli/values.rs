@@ -5,6 +5,7 @@ use std::{env, time::Duration};
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sablon_protocol::api::State;
+use serde::de::DeserializeOwned;
 
 /// `NAME=VALUE`, or `NAME` alone for its value here, which keeps a secret out of the shell's history.
 pub(super) fn variable(text: &str) -> Result<(String, String)> {
@@ -22,7 +23,7 @@ pub(super) fn label(text: &str) -> Result<(String, String)> {
 }
 
 /// A size such as `512M` or `1.5GB`. A bare number counts megabytes.
-pub(super) fn megabytes(text: &str) -> Result<u32> {
+pub(crate) fn megabytes(text: &str) -> Result<u32> {
     const ADVICE: &str = "use a size such as 512M or 2G";
     let number = text.trim_end_matches(char::is_alphabetic);
     let unit = match text[number.len()..].to_lowercase().as_str() {
@@ -50,8 +51,14 @@ pub(super) fn duration(text: &str) -> Result<Duration> {
 }
 
 pub(super) fn state() -> impl TypedValueParser<Value = State> {
-    let names =
-        ["not_started", "starting", "waking", "running", "pausing", "paused", "failed", "off"];
+    one_of(&["not_started", "starting", "waking", "running", "pausing", "paused", "failed", "off"])
+}
+
+/// One of the API's words.
+pub(super) fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 

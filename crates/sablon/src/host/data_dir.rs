@@ -5,7 +5,8 @@
 //! admin-token     made at first start, unless it is a setting
 //! secret-key      likewise
 //! client.json     for the CLI of whoever started Sablon
-//! server/         the database, and all else that the server may write
+//! server/         the database, and the server's scratch files
+//! archives/       unless a setting puts them elsewhere
 //! ```
 
 use std::{
@@ -37,6 +38,21 @@ pub(super) fn prepare(dir: &Path, server: Account) -> Result<Paths> {
         Paths::of(dir)
     };
     prepare().with_context(|| format!("cannot use {} as the data folder", dir.display()))
+}
+
+/// A folder that exists is left as it is, since it may not be ours.
+pub(super) fn prepare_archives(dir: &Path, server: Account) -> Result<()> {
+    let make = || {
+        dir.parent().map(fs::create_dir_all).transpose()?;
+        DirBuilder::new().mode(0o700).create(dir)?;
+        chown(dir, Some(server.uid), Some(server.gid))
+    };
+    if dir.exists() { Ok(()) } else { make() }
+        .with_context(|| format!("cannot make {}", dir.display()))
+}
+
+pub(super) fn archives(dir: &Path, chosen: Option<&Path>) -> PathBuf {
+    chosen.map_or_else(|| dir.join("archives"), Path::to_owned)
 }
 
 pub(super) fn database(dir: &Path) -> PathBuf {

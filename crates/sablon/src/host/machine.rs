@@ -16,6 +16,8 @@ pub(super) fn run() -> Result<()> {
         cache_dir: settings.cache_dir,
         runtime: settings.runtime,
         egress_allow: settings.egress_allow,
+        swap: settings.swap,
+        floors: settings.floors,
         server: account::find_or_make()?,
     };
     crate::on_one_thread(async {

@@ -38,6 +38,8 @@ pub(crate) enum Command {
     Machine,
     #[command(hide = true)]
     Server,
+    #[command(hide = true)]
+    Worker,
 }
 
 pub(crate) fn run(command: Command) -> Result<ExitCode> {
@@ -67,6 +69,7 @@ pub(crate) fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Machine => machine::run()?,
         Command::Server => server::run()?,
+        Command::Worker => return sablon_machine::worker::run(),
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -11,6 +11,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use rustix::net::sockopt;
 use sablon_protocol::api::LocalAccess;
 use tokio::{
     net::TcpSocket,
@@ -32,7 +33,9 @@ const RETRY_DELAY: Duration = Duration::from_secs(1);
 pub(super) fn run(mut settings: Settings) -> Result<()> {
     doctor::require_all(&settings)?;
     let dir = settings.data_dir.clone();
-    data_dir::prepare(&dir, account::find_or_make()?)?;
+    let server = account::find_or_make()?;
+    data_dir::prepare(&dir, server)?;
+    data_dir::prepare_archives(&data_dir::archives(&dir, settings.archive_dir.as_deref()), server)?;
     let lock = data_dir::lock(&dir, LOCK_PATIENCE)?
         .with_context(|| format!("Sablon is already serving from {}", dir.display()))?;
     let listener = crate::on_one_thread(listen(settings.listen))?;
@@ -52,6 +55,10 @@ async fn listen(address: SocketAddr) -> Result<TcpListener> {
     let bind = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(true)?;
+        // Connections inherit these, so that a client that vanishes holds no sandbox awake.
+        socket.set_keepalive(true)?;
+        sockopt::set_tcp_keepidle(&socket, Duration::from_secs(30))?;
+        sockopt::set_tcp_keepintvl(&socket, Duration::from_secs(5))?;
         socket.bind(address)?;
         socket.listen(4096)?.into_std()
     };

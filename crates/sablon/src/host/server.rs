@@ -9,7 +9,7 @@ use sablon_gateway::{Gateway, Site};
 use sablon_http::Core;
 use sablon_machine::Paths;
 use sablon_projects::Projects;
-use sablon_sandboxes::{Config, Sandboxes};
+use sablon_sandboxes::{Config, IdleLimits, Sandboxes, Vault};
 use sablon_store::Store;
 use tokio::net::TcpListener;
 
@@ -37,15 +37,25 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     let scratch_dir = data_dir::scratch(data_dir);
     _ = fs::remove_dir_all(&scratch_dir);
     fs::create_dir(&scratch_dir)?;
+    let archive_dir = data_dir::archives(data_dir, settings.archive_dir.as_deref());
+    tempfile::tempfile_in(&archive_dir).with_context(|| {
+        format!("the account `sablon` cannot write archives in {}", archive_dir.display())
+    })?;
     let config = Config {
         sockets: paths.sockets(),
         scratch_dir,
+        archive_dir,
+        vault: Vault::new(orders.secret_key),
+        idle: IdleLimits {
+            pause_after: settings.pause_after,
+            archive_after: settings.archive_after,
+        },
         start_timeout: settings.start_timeout,
         max_running: settings.max_running.map_or_else(places_for_this_memory, usize::from),
     };
     let (sandboxes, machine_lost) = Sandboxes::open(store.clone(), config).await?;
     let accounts = Accounts::open(store.clone(), &orders.admin_token).await?;
-    let projects = Projects::new(store, sandboxes.clone());
+    let projects = Projects::new(store, sandboxes.clone(), settings.prices.clone());
     let site = Site::new(&settings.domain, settings.listen.port())?;
     let gateway = Gateway::new(site.clone(), orders.secret_key, projects.clone());
     let core = Arc::new(Core { accounts, projects, sandboxes, gateway: gateway.clone(), site });

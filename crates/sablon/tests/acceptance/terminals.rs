@@ -3,7 +3,7 @@
 use sablon_client::Attachment;
 use sablon_protocol::{
     Code, Id,
-    api::{Control, NewTerminal, TerminalSize},
+    api::{Control, NewTerminal, State, TerminalSize},
 };
 use sablon_testbed::{Project, Sablon, eventually};
 
@@ -41,7 +41,8 @@ async fn a_terminal_is_a_shell_with_a_size_and_job_control() {
     ask(&mut terminal, facts, "xterm-256color /tmp héllo user 43 132\r\n").await;
     terminal.input.control(Control::Resize(TerminalSize { cols: 100, rows: 30 })).await.unwrap();
     ask(&mut terminal, "stty size", "30 100\r\n").await;
-    ask(&mut terminal, "sudo whoami", "root\r\n").await;
+    // sudo takes whatever is typed until it has exited.
+    ask(&mut terminal, "echo is-$(sudo whoami)", "is-root\r\n").await;
 
     terminal.input.write("sleep 600\r").await.unwrap();
     eventually("the sleep runs", async || count(&shop, "sleep").await == 1).await;
@@ -65,7 +66,7 @@ async fn a_terminal_outlives_its_readers_a_pause_and_the_server() {
 
     let mut second = shop.api.attach_terminal(&id, 0).await.unwrap();
     let mut third = shop.api.attach_terminal(&id, 0).await.unwrap();
-    read_until(&mut second.output, "set-42").await;
+    assert_eq!(shop.state().await, State::Paused, "attaching wakes nothing, and typing does");
     ask(&mut second, "echo still-$kept", "still-42").await;
     assert!(read_until(&mut third.output, "still-42").await.contains("set-42"));
 

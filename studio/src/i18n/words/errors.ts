@@ -39,6 +39,7 @@ export const errors = {
     "La sandbox n'a pas répondu à temps.",
   ],
   "error.nothing_listening": ["Nothing listens on that port.", "Rien n'écoute sur ce port."],
+  "error.asleep": ["The sandbox is not running.", "La sandbox ne tourne pas."],
   "error.image_unavailable": [
     "The sandbox's image is not available.",
     "L'image de la sandbox est indisponible.",

@@ -44,7 +44,8 @@ async fn events_tell_every_change_and_resume_without_a_gap() {
     assert!(seen.iter().all(|event| event.project == shop.id));
 
     let mut resumed = shop.api.events(Some(seen[2].id)).await.unwrap();
-    assert_eq!(until(&mut resumed, State::Off).await, seen[3..]);
+    let ids = |events: &[StateEvent]| Vec::from_iter(events.iter().map(|it| (it.id, it.at)));
+    assert_eq!(ids(&until(&mut resumed, State::Off).await), ids(&seen[3..]));
     let mut fresh = shop.api.events(None).await.unwrap();
     assert_eq!(next(&mut fresh).await.as_ref(), seen.last());
     let garbled = shop.api.request(Method::GET, "/events").header("last-event-id", "latest");

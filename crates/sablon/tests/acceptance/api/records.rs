@@ -100,7 +100,12 @@ async fn a_later_server_finds_its_projects() {
     blog.run("echo draft > file").await;
     blog.api.stop().await.unwrap();
     sablon.project("unused").await;
-    let projects = async || sablon.client.projects(&ProjectFilter::default()).await.unwrap();
+    // The idle clocks are saved once a second, and have a test of their own.
+    let projects = async || {
+        let mut all = sablon.client.projects(&ProjectFilter::default()).await.unwrap();
+        all.iter_mut().for_each(|it| (it.sandbox.pauses_at, it.sandbox.archives_at) = (None, None));
+        all
+    };
     let before = projects().await;
 
     assert!(sablon.terminate().await.success());

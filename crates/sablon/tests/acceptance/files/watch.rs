@@ -83,6 +83,7 @@ async fn a_watch_ends_with_its_folder_or_its_reader() {
 async fn changes_that_outrun_the_reader_are_declared_and_the_watch_goes_on() {
     let sablon = Sablon::start().await;
     let shop = sablon.project("shop").await;
+    shop.api.open().await.unwrap();
     let changes = &mut shop.api.watch("").await.unwrap();
 
     // Long names soon fill every buffer on the way, and two of them defeat the kernel's merging.

@@ -50,8 +50,9 @@ async fn a_tab_left_open_does_not_undo_turning_off() {
     let redial = (shop.anonymous(Method::GET, shop.host(), "/"))
         .header("cookie", shop.cookie().await)
         .header("origin", &shop.preview.url)
+        .header("user-agent", "Mozilla/5.0")
         .header("upgrade", "websocket");
-    problem(redial, Code::Conflict).await;
+    problem(redial, Code::Asleep).await;
     assert_eq!(shop.project.state().await, State::Off);
 }
 

@@ -78,7 +78,7 @@ async fn only_a_change_restarts_a_service() {
     assert_eq!(log(&shop, "web").await, before);
 
     let env = [("COLOR".into(), Some("red".into()))].into();
-    shop.api.change(&ProjectChanges { env, setup: None }).await.unwrap();
+    shop.api.change(&ProjectChanges { env, ..Default::default() }).await.unwrap();
     logged(&shop, "web", "color=red", 1).await;
     declare(&shop, "web", "echo replaced; sleep 600").await;
     logged(&shop, "web", "replaced", 1).await;

@@ -1,16 +1,23 @@
 //! The server's settings. Each is a flag, an environment variable and a key in a TOML file, in
 //! that order of strength.
 
+mod values;
+
 use std::{
     collections::BTreeMap, fmt::Display, fs, net::SocketAddr, num::NonZeroUsize, path::PathBuf,
-    str::FromStr, time::Duration,
+    time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::{Arg, ArgMatches};
 use ipnet::IpNet;
 use sablon_gateway::Site;
+use sablon_machine::{Floors, Swap};
+use sablon_projects::Prices;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use self::values::secret_key;
+use self::values::{currency, duration, folder_url, price, ranges, size, swap, token};
 
 pub(crate) const DEFAULT_DATA_DIR: &str = "/var/lib/sablon";
 const DEFAULT_FILE: &str = "/etc/sablon.toml";
@@ -22,9 +29,26 @@ const KEYS: &[(&str, Option<&str>, &str)] = &[
     ("listen", Some("127.0.0.1:7420"), "The address to serve on"),
     ("domain", Some("sablon.localhost"), "The Studio's host; previews are its subdomains"),
     ("admin_token", None, "The API's token [default: made at first start]"),
-    ("secret_key", None, "64 hex digits that sign links [default: made at first start]"),
+    (
+        "secret_key",
+        None,
+        "64 hex digits that sign links and encrypt variables [default: made at first start]",
+    ),
+    ("archive_url", None, "A file:// URL of a folder for archives [default: in the data folder]"),
+    ("pause_after", Some("15m"), "How long a sandbox may be idle before it is paused"),
+    ("archive_after", Some("6h"), "How long it may be idle before it is archived"),
     ("start_timeout", Some("60s"), "How long a container may take to be ready"),
     ("max_running", None, "Places for running sandboxes [default: one per 512 MB of memory]"),
+    ("swap", Some("auto"), "Swap for paused sandboxes: auto, off, or a size such as 8G"),
+    (
+        "memory_floor",
+        None,
+        "Free memory below which paused sandboxes give way [default: 5%, up to 1G]",
+    ),
+    ("disk_floor", None, "Free disk below which writers are paused [default: 5%, up to 1G]"),
+    ("cpu_hour_price", None, "What one CPU costs for an hour of running"),
+    ("gb_hour_price", None, "What 1 GB of memory costs for an hour of running"),
+    ("currency", Some("EUR"), "The prices' currency"),
     ("egress_allow", None, "Private ranges that sandboxes may reach, separated by commas"),
     ("runtime", Some("runc"), "The OCI runtime's program"),
 ];
@@ -37,8 +61,14 @@ pub(crate) struct Settings {
     pub(crate) domain: String,
     pub(crate) admin_token: Option<String>,
     pub(crate) secret_key: Option<[u8; 32]>,
+    pub(crate) archive_dir: Option<PathBuf>,
+    pub(crate) pause_after: Duration,
+    pub(crate) archive_after: Duration,
     pub(crate) start_timeout: Duration,
     pub(crate) max_running: Option<NonZeroUsize>,
+    pub(crate) swap: Swap,
+    pub(crate) floors: Floors,
+    pub(crate) prices: Prices,
     pub(crate) egress_allow: Vec<IpNet>,
     pub(crate) runtime: PathBuf,
 }
@@ -60,9 +90,22 @@ impl Given {
             domain: self.required("domain", |it| Site::new(it, 1).map(|_| it.to_owned()))?,
             admin_token: self.optional("admin_token", token)?,
             secret_key: self.optional("secret_key", secret_key)?,
+            archive_dir: self.optional("archive_url", folder_url)?,
+            pause_after: self.required("pause_after", duration)?,
+            archive_after: self.required("archive_after", duration)?,
             start_timeout: self.required("start_timeout", duration)?,
             max_running: self
                 .optional("max_running", |it| it.parse().context("write 1 or more"))?,
+            swap: self.required("swap", swap)?,
+            floors: Floors {
+                memory: self.optional("memory_floor", size)?,
+                disk: self.optional("disk_floor", size)?,
+            },
+            prices: Prices {
+                cpu_hour: self.optional("cpu_hour_price", price)?,
+                gb_hour: self.optional("gb_hour_price", price)?,
+                currency: self.required("currency", currency)?,
+            },
             egress_allow: self.optional("egress_allow", ranges)?.unwrap_or_default(),
             // A bare name is looked up on the PATH.
             runtime: self.required("runtime", |it| match it.contains('/') {
@@ -128,34 +171,12 @@ fn as_text(value: &toml::Value) -> Option<String> {
     match value {
         toml::Value::String(text) => Some(text.clone()),
         toml::Value::Integer(number) => Some(number.to_string()),
+        toml::Value::Float(number) => Some(number.to_string()),
         toml::Value::Array(items) => {
             Some(items.iter().map(as_text).collect::<Option<Vec<_>>>()?.join(","))
         }
         _ => None,
     }
-}
-
-fn token(text: &str) -> Result<String> {
-    ensure!(text.bytes().all(|byte| byte.is_ascii_graphic()), "use ASCII with no spaces");
-    Ok(text.into())
-}
-
-pub(crate) fn secret_key(text: &str) -> Result<[u8; 32]> {
-    hex::FromHex::from_hex(text).context("write 64 hex digits")
-}
-
-fn duration(text: &str) -> Result<Duration> {
-    let sensible = Duration::from_millis(1)..=Duration::from_hours(24 * 366 * 100);
-    let duration = humantime::parse_duration(text).ok().filter(|it| sensible.contains(it));
-    duration.context("write a duration above zero, such as 500ms, 15m or 6h")
-}
-
-fn ranges(text: &str) -> Result<Vec<IpNet>> {
-    let range = |text: &str| {
-        let range = IpNet::from_str(text).or(std::net::IpAddr::from_str(text).map(IpNet::from));
-        range.with_context(|| format!("{text:?} is not an address or a range such as 10.1.0.0/16"))
-    };
-    text.split(',').map(str::trim).filter(|text| !text.is_empty()).map(range).collect()
 }
 
 impl clap::Args for Given {

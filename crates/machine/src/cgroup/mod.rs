@@ -1,30 +1,23 @@
 //! A container's cgroup, v1 or v2. The runtime makes it and sets its limits. Freezing, killing and
 //! watching are done here, since each is a write to a file where the runtime would be a process.
 
+mod memory;
+
 use std::{
-    fs::{self, File},
-    io::{self, Read, Seek},
-    os::fd::AsRawFd,
+    fs, io,
     path::{Path, PathBuf},
     sync::LazyLock,
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
-use rustix::{
-    event::{EventfdFlags, eventfd},
-    process::{Pid, Signal, kill_process},
-};
+use rustix::process::{Pid, Signal, kill_process};
 use sablon_protocol::Id;
-use tokio::{
-    io::Interest,
-    time::{Instant, sleep},
-};
+use tokio::time::{Instant, sleep};
 
 use crate::{
     Paths,
     paths::{entries, if_present},
-    readiness,
 };
 
 pub(crate) const ROOT: &str = "/sys/fs/cgroup";
@@ -66,11 +59,15 @@ impl Cgroup {
         let frozen = until("frozen", || {
             // On v1, asking again takes in processes that were born meanwhile.
             self.set_frozen(true)?;
-            let (file, line) =
-                if *IS_V2 { ("cgroup.events", "frozen 1") } else { ("freezer.state", "FROZEN") };
-            Ok(fs::read_to_string(self.file("freezer", file))?.contains(line))
+            Ok(self.is_frozen()?)
         });
         frozen.await.inspect_err(|_| _ = self.thaw())
+    }
+
+    pub(crate) fn is_frozen(&self) -> io::Result<bool> {
+        let (file, line) =
+            if *IS_V2 { ("cgroup.events", "frozen 1") } else { ("freezer.state", "FROZEN") };
+        Ok(fs::read_to_string(self.file("freezer", file))?.contains(line))
     }
 
     pub(crate) fn thaw(&self) -> io::Result<()> {
@@ -95,41 +92,16 @@ impl Cgroup {
         .await
     }
 
-    /// Whether the kernel has killed one of its processes for memory.
-    pub(crate) fn has_killed_for_memory(&self) -> bool {
-        fs::read_to_string(self.memory_events()).is_ok_and(|events| counts_a_kill(&events))
-    }
-
-    /// Waits until [`Self::has_killed_for_memory`].
-    pub(crate) async fn kill_for_memory(&self) -> Result<()> {
-        let mut events = File::open(self.memory_events())?;
-        let (bell, interest) = if *IS_V2 {
-            (events.try_clone()?.into(), Interest::PRIORITY)
-        } else {
-            let bell = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
-            let subscription = format!("{} {}", bell.as_raw_fd(), events.as_raw_fd());
-            fs::write(self.file("memory", "cgroup.event_control"), subscription)?;
-            (bell, Interest::READABLE)
-        };
-        let bell = readiness::watch(bell, interest)?;
-        let mut looks = 1;
-        loop {
-            for look in 0..looks {
-                sleep(Duration::from_millis(look)).await;
-                let mut text = String::new();
-                events.rewind().and_then(|()| events.read_to_string(&mut text))?;
-                if counts_a_kill(&text) {
-                    return Ok(());
-                }
-            }
-            bell.ready(interest).await?.clear_ready();
-            // On v1 the bell rings before the kill is counted.
-            looks = if *IS_V2 { 1 } else { 40 };
+    pub(crate) fn cpu_micros(&self) -> u64 {
+        match *IS_V2 {
+            true => self.number("", "cpu.stat", "usage_usec "),
+            false => self.number("cpuacct", "cpuacct.usage", "") / 1000,
         }
     }
 
-    fn memory_events(&self) -> PathBuf {
-        self.file("memory", if *IS_V2 { "memory.events" } else { "memory.oom_control" })
+    /// A cgroup that has gone reads as zero.
+    fn number(&self, v1_controller: &str, name: &str, label: &str) -> u64 {
+        labelled(&fs::read_to_string(self.file(v1_controller, name)).unwrap_or_default(), label)
     }
 
     fn set_frozen(&self, frozen: bool) -> io::Result<()> {
@@ -148,8 +120,10 @@ impl Cgroup {
     }
 }
 
-fn counts_a_kill(events: &str) -> bool {
-    events.lines().any(|line| line.strip_prefix("oom_kill ").is_some_and(|count| count != "0"))
+/// The number on the line that begins with the label, as in the kernel's files of statistics.
+pub(crate) fn labelled(text: &str, label: &str) -> u64 {
+    let rest = text.lines().find_map(|line| line.strip_prefix(label)).unwrap_or_default();
+    rest.split_whitespace().next().and_then(|number| number.parse().ok()).unwrap_or(0)
 }
 
 async fn until(wanted: &str, mut is_so: impl FnMut() -> Result<bool>) -> Result<()> {

@@ -1,0 +1,24 @@
+// Tells Sablon when somebody really uses this page, which keeps its sandbox awake or wakes it.
+(() => {
+  const INTERVAL = 500;
+  let [isResting, isOwed] = [false, false];
+  const report = () => {
+    isOwed = isResting;
+    if (isResting) return;
+    isResting = true;
+    fetch("/.sablon/input", { method: "POST", keepalive: true }).catch(() => {});
+    setTimeout(() => {
+      isResting = false;
+      if (isOwed) report();
+    }, INTERVAL);
+  };
+  const onInput = (/** @type {Event} */ event) => {
+    if (!event.isTrusted) return;
+    // It marks the requests that this input causes, which may overtake the report.
+    document.cookie = "sablon-input=1; max-age=2; path=/; samesite=lax";
+    report();
+  };
+  for (const type of ["pointerdown", "click", "keydown", "input", "wheel", "drop"]) {
+    addEventListener(type, onInput, { capture: true, passive: true });
+  }
+})();

@@ -1,0 +1,97 @@
+//! Has a worker zip a volume, or unzip into a new one. The worker speaks to the server itself, on
+//! the request's connection, so no byte of a user's passes through this process.
+
+use std::{os::fd::AsFd, process::Stdio};
+
+use anyhow::{Result, bail};
+use sablon_protocol::{Error, Id, archive::Reading, machine::Files, wire::Writer};
+use tokio::{io::AsyncWriteExt, process::Command};
+
+use crate::{
+    host::Host,
+    program::{blocking, release},
+    sandboxes::Sandboxes,
+    slots::Slot,
+    volume::Volume,
+    worker::{Job, Task},
+};
+
+impl Sandboxes {
+    /// Holds nothing up: the sandbox may be resumed, or even erased, meanwhile.
+    pub(crate) async fn pack(
+        &self,
+        sandbox: Id,
+        files: Files,
+        disk_mb: u32,
+        keep: Vec<String>,
+        server: &mut Writer,
+    ) -> Result<()> {
+        self.unmount_if_damaged(&sandbox).await?;
+        let host = self.host.clone();
+        let volume = blocking(move || match host.volumes.exists(&sandbox)? {
+            true => host.volumes.mount(&sandbox),
+            // The mount keeps the draft for as long as it is needed.
+            false => host.volumes.mount_draft(&host.volumes.first_draft(&files, disk_mb)?),
+        });
+        let volume = volume.await?;
+        let packed = work(&self.host, &volume, Task::Pack { keep }, server).await;
+        release(volume).await;
+        packed.map(drop)
+    }
+
+    /// The sandbox's volume is replaced only by one that is whole and on disk.
+    pub(crate) async fn unpack(
+        &self,
+        sandbox: Id,
+        disk_mb: u32,
+        reading: Reading,
+        server: &mut Writer,
+    ) -> Result<()> {
+        let mut held = self.hold(&sandbox).await;
+        held.kill().await?;
+        let host = self.host.clone();
+        let (volume, draft) = blocking(move || host.volumes.empty_draft(disk_mb)).await?;
+        if !work(&self.host, &volume, Task::Unpack { reading }, server).await? {
+            release(volume).await;
+            return Ok(());
+        }
+        let host = self.host.clone();
+        let volume = blocking(move || {
+            volume.sync()?;
+            host.volumes.replace(draft, &sandbox)?;
+            Ok(volume)
+        });
+        held.volume = Some(volume.await?);
+        Ok(server.message(&Ok::<_, Error>(())).await?)
+    }
+}
+
+/// Says whether it succeeded. If not, the worker has told the server why.
+async fn work(host: &Host, volume: &Volume, task: Task, server: &mut Writer) -> Result<bool> {
+    let claim = Id::random();
+    let slot = Slot::claim(&host.paths, &claim)?;
+    let run = async {
+        server.message(&Ok::<_, Error>(())).await?;
+        let mut worker = Command::new("/proc/self/exe")
+            .arg0("sablon")
+            .arg("worker")
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(server.as_fd().try_clone_to_owned()?)
+            .kill_on_drop(true)
+            .spawn()?;
+        if let Some(mut orders) = worker.stdin.take() {
+            orders
+                .write_all(&serde_json::to_vec(&Job { device: volume.device, slot, task })?)
+                .await?;
+        }
+        let mut is_disk_full = host.is_disk_full.subscribe();
+        tokio::select! {
+            status = worker.wait() => Ok(status?.success()),
+            // One that began on a full disk is a download, or fails by itself.
+            _ = is_disk_full.changed() => bail!("the disk filled while a zip was written or read"),
+        }
+    };
+    let outcome = run.await;
+    slot.release(&host.paths, &claim).and(outcome)
+}

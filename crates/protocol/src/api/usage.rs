@@ -1,0 +1,76 @@
+//! What sandboxes have used, and what they use now.
+
+use jiff::{Timestamp, civil::Date};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct UsageQuery {
+    /// By default `day` for one project, and `project` for all.
+    #[param(inline)]
+    pub by: Option<Grouping>,
+    /// Only projects with this label: `KEY` or `KEY=VALUE`.
+    pub label: Option<String>,
+    /// The first day, such as 2027-01-31.
+    pub from: Option<Date>,
+    /// The last day.
+    pub to: Option<Date>,
+    /// Where days begin, such as Europe/Paris. UTC by default.
+    pub time_zone: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Grouping {
+    Project,
+    Label,
+    Day,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Usage {
+    #[serde(flatten)]
+    pub total: Amount,
+    pub currency: Option<String>,
+    pub by: Grouping,
+    pub items: Vec<UsageLine>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct UsageLine {
+    /// A project's id, a label as `KEY=VALUE`, or a day.
+    pub key: String,
+    /// The project's name, which outlives the project. Otherwise the key again.
+    pub name: String,
+    #[serde(flatten)]
+    pub amount: Amount,
+}
+
+/// Time in `running`, and that time multiplied by the sandbox's size.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Amount {
+    pub running_ms: u64,
+    pub cpu_hours: f64,
+    pub memory_gb_hours: f64,
+    /// Null unless the operator has set a price.
+    pub cost: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Metrics {
+    #[serde(flatten)]
+    pub now: Sample,
+    /// One every 2 seconds for its last 10 minutes of running, oldest first.
+    pub recent: Vec<Sample>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Sample {
+    pub at: Timestamp,
+    /// How many processors it has kept busy since the sample before.
+    pub cpus: f64,
+    pub memory_bytes: u64,
+    pub swap_bytes: u64,
+    pub disk_bytes: u64,
+}

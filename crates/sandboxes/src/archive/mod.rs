@@ -1,0 +1,57 @@
+//! Archives. The last good copy is never lost, because the order is always the same: write, sync,
+//! read back, record, and only then delete.
+
+mod restore;
+mod shelf;
+mod worker;
+mod write;
+
+use async_stream::try_stream;
+use bytes::Bytes;
+use futures::{Stream, StreamExt};
+use sablon_protocol::{Result, api::Operation, archive::Progress};
+
+use self::worker::{Word, Worker};
+pub(crate) use self::{
+    restore::{Rescue, restore},
+    shelf::Shelf,
+    write::{Written, clear, write},
+};
+use crate::Sandbox;
+
+/// How far an operation has come. It is not stored, since it changes ten times a second.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Advance(Option<(Operation, Progress)>);
+
+impl Advance {
+    pub(crate) fn of(self, operation: Operation) -> Option<Progress> {
+        self.0.filter(|(of, _)| *of == operation).map(|(_, progress)| progress)
+    }
+}
+
+impl Sandbox {
+    /// Every file, as an archive holds them, in any state. This starts nothing.
+    pub async fn download_all(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
+        let (hold, record) = (self.in_use(), self.record());
+        let zip = match record.storage.archive.as_ref().filter(|_| record.is_archived()) {
+            Some(archive) => self.context.shelf.stream(&self.id, &archive.id).await?.boxed(),
+            None => {
+                let mut worker = Worker::packing(self).await?;
+                Box::pin(try_stream! {
+                    loop {
+                        match worker.next().await? {
+                            Word::Data(data) => yield data,
+                            Word::Progress(_) => {}
+                            Word::Done(_) => break,
+                        }
+                    }
+                })
+            }
+        };
+        Ok(zip.inspect(move |_| _ = &hold))
+    }
+
+    fn advance(&self, operation: Operation, progress: Progress) {
+        self.live.progress.send_replace(Advance(Some((operation, progress))));
+    }
+}

@@ -1,0 +1,149 @@
+//! What the owner does with nobody asking: for idleness, for a mishap, and for the machine's sake.
+
+use std::time::Duration;
+
+use sablon_lifecycle::{Input, Request, Transition};
+use sablon_protocol::{
+    Code, Error,
+    api::{Cause, OutOfMemory, State, WarningKind},
+    machine::Mishap,
+};
+use tokio::time::Instant;
+
+use super::Owner;
+use crate::{
+    memory::{INQUIRY, out_of_memory},
+    places::machine_disk_full,
+};
+
+const LONGEST_RETRY: Duration = Duration::from_mins(15);
+
+#[derive(Default)]
+pub(super) struct Alarms {
+    pub(super) cut_in: Option<Instant>,
+    pub(super) save: Option<Instant>,
+    /// Kept until the transition under way is over, which may make it moot.
+    pub(super) breakdown: Option<(Instant, Error)>,
+    /// Idleness does nothing before this, since what it last tried failed.
+    retry: Option<Instant>,
+    /// The last activity, when idleness last acted.
+    idled: Option<Instant>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Alarm {
+    CutIn,
+    Save,
+    Breakdown,
+    Idle(Request),
+}
+
+impl Owner {
+    /// Activity only ever puts an alarm off, so it need not be told to the owner.
+    pub(super) fn next_alarm(&self) -> Option<(Instant, Alarm)> {
+        let Alarms { cut_in, save, breakdown, retry, .. } = &self.alarms;
+        let (limits, last) = (self.sandbox.context.idle, self.sandbox.live.activity.last().instant);
+        let idle = |after: Option<Duration>| Some(last.checked_add(after?)?).max(*retry);
+        let settled = [
+            (breakdown.as_ref().map(|(at, _)| *at), Alarm::Breakdown),
+            (idle(limits.pause(&self.record)), Alarm::Idle(Request::Pause)),
+            (idle(limits.archive(&self.record)), Alarm::Idle(Request::Archive)),
+        ];
+        let settled = settled.into_iter().filter(|_| self.under_way.is_none());
+        let all = [(*cut_in, Alarm::CutIn), (*save, Alarm::Save)].into_iter().chain(settled);
+        all.filter_map(|(at, alarm)| Some((at?, alarm))).min_by_key(|(at, _)| *at)
+    }
+
+    /// Judges afresh, since there may have been activity while the owner slept.
+    pub(super) async fn ring(&mut self) {
+        let last = self.sandbox.live.activity.last().instant;
+        let Some((_, alarm)) = self.next_alarm().filter(|(at, _)| *at <= Instant::now()) else {
+            return;
+        };
+        match alarm {
+            Alarm::CutIn => {
+                self.alarms.cut_in = None;
+                self.feed(Input::OutOfPatience).await;
+            }
+            Alarm::Save => self.save().await,
+            Alarm::Breakdown => {
+                if let Some((_, error)) = self.alarms.breakdown.take() {
+                    self.feed(Input::Broke(error)).await;
+                }
+            }
+            Alarm::Idle(request) => {
+                self.alarms.idled = Some(last);
+                self.ask(request, Cause::Idle).await;
+            }
+        }
+    }
+
+    pub(super) fn was_used_since_idling(&self) -> bool {
+        Some(self.sandbox.live.activity.last().instant) > self.alarms.idled
+    }
+
+    pub(super) fn put_off_idling(&mut self) {
+        let delay =
+            self.sandbox.context.idle.archive_after.clamp(Duration::from_secs(1), LONGEST_RETRY);
+        self.alarms.retry = Some(Instant::now() + delay);
+    }
+
+    pub(super) fn put_off_archiving(&mut self, error: &Error) {
+        self.put_off_idling();
+        if !self.record.is_archived() {
+            let why = format!(
+                "{} The files stay where they are, and it will be tried again.",
+                error.message
+            );
+            self.record.latest.warn(WarningKind::ArchiveFailed.because(why));
+        }
+    }
+
+    pub(super) async fn suffer(&mut self, mishap: Mishap) {
+        let (spec, now) = (&self.record.spec, Instant::now());
+        match mishap {
+            Mishap::Ended => {
+                let ended = "The sandbox stopped unexpectedly. Its files are intact. Restart it.";
+                let known = self.alarms.breakdown.take().map(|(_, error)| error);
+                self.alarms.breakdown =
+                    Some((now, known.unwrap_or(Code::UnexpectedStop.because(ended))));
+            }
+            Mishap::OutOfMemory if spec.on_out_of_memory == OutOfMemory::Fail => {
+                self.alarms.breakdown.get_or_insert((now + INQUIRY, out_of_memory(spec, None)));
+                if let Some(guest) = self.guest.clone() {
+                    tokio::spawn(self.sandbox.clone().inquire(guest));
+                }
+            }
+            Mishap::OutOfMemory => {}
+            Mishap::FillingDisk if self.lifecycle.status().is_ready() => {
+                self.record.latest.warn(WarningKind::PausedForDisk.because(
+                    "The sandbox was paused because the machine's disk is nearly full. Nothing \
+                     was lost. Resume it and remove files, or ask the operator for room.",
+                ));
+                self.ask(Request::Pause, Cause::DiskShortage).await;
+            }
+            Mishap::FillingDisk if self.lifecycle.status().intent() == Some(Transition::Start) => {
+                self.finish(Err(machine_disk_full())).await;
+            }
+            Mishap::FillingDisk => {}
+        }
+    }
+
+    pub(super) async fn fail_for_memory(&mut self, command: Option<&str>) {
+        if self.record.spec.on_out_of_memory == OutOfMemory::Fail {
+            self.alarms.breakdown =
+                Some((Instant::now(), out_of_memory(&self.record.spec, command)));
+            self.ring().await;
+        }
+    }
+
+    pub(super) async fn shed(&mut self) {
+        if self.lifecycle.status().state == State::Paused && self.under_way.is_none() {
+            self.record.latest.warn(WarningKind::TurnedOffForMemory.because(
+                "The sandbox was turned off while it was paused, because the machine ran out of \
+                 memory and swap. Its files are intact, and its services start again with it.",
+            ));
+            self.ask(Request::Stop, Cause::MemoryShortage).await;
+        }
+    }
+}

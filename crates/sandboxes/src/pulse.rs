@@ -1,0 +1,47 @@
+//! What is done for every sandbox once a second: keeping the ledger and the idle clocks on disk,
+//! and taking samples. A machine on which nothing runs writes nothing.
+
+use std::{convert::Infallible, time::Duration};
+
+use sablon_protocol::{
+    api::State,
+    machine::{Gauges, Request},
+};
+use tokio::time::sleep;
+
+use crate::{Sandbox, Sandboxes, registry::MACHINE};
+
+/// A reboot loses at most this much of the time that was run.
+const BEAT: Duration = Duration::from_secs(1);
+
+impl Sandboxes {
+    pub(crate) async fn pulse(&self) -> Infallible {
+        let mut is_sampled = false;
+        loop {
+            sleep(BEAT).await;
+            let (mut running, mut activity) = (Vec::new(), Vec::new());
+            for sandbox in self.owned.read().await.values() {
+                activity.extend(sandbox.live.activity.unsaved().map(|at| (sandbox.id.clone(), at)));
+                if sandbox.snapshots.borrow().record.latest.status.state == State::Running {
+                    running.push(sandbox.clone());
+                }
+            }
+            if !(running.is_empty() && activity.is_empty()) {
+                // A failure is logged, and the next beat or change of state makes up for it.
+                _ = self.context.store.heartbeat(MACHINE, &activity).await;
+            }
+            is_sampled = !is_sampled;
+            if is_sampled && !running.is_empty() {
+                self.sample(&running).await;
+            }
+        }
+    }
+
+    async fn sample(&self, running: &[Sandbox]) {
+        let sandboxes = running.iter().map(|sandbox| sandbox.id.clone()).collect();
+        let all = self.context.machine.ask::<Vec<Gauges>>(Request::Measure { sandboxes }).await;
+        for (sandbox, gauges) in running.iter().zip(all.unwrap_or_default()) {
+            sandbox.take_sample(gauges);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What is known of a sandbox.
+
+use jiff::Timestamp;
+use sablon_lifecycle::{Spec, Status};
+use sablon_protocol::{
+    Id,
+    api::{Archive, Cause, OperationView, SandboxView, State, Warning},
+    machine::Files,
+};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SandboxRecord {
+    pub id: Id,
+    pub owner: Id,
+    pub machine: String,
+    /// Counts its containers. Whatever concerns an earlier one is dropped.
+    pub generation: u64,
+    /// When its idle clocks started. A keep-alive puts that in the future.
+    pub active_at: Timestamp,
+    pub latest: Revision,
+    pub storage: Storage,
+    pub spec: Spec,
+}
+
+/// Where its files are. It is stored as JSON, so new fields need defaults.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Storage {
+    pub files: Files,
+    /// The latest, whether or not it has been restored since.
+    pub archive: Option<Archive>,
+    /// Scripts that make again what archives left out, until they have succeeded.
+    pub installs_due: Vec<String>,
+}
+
+/// A status, and its place in the sandbox's history. It is stored as JSON too.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    pub number: u64,
+    pub at: Timestamp,
+    pub(crate) tick: i64,
+    pub status: Status,
+    pub cause: Cause,
+    pub archived: bool,
+    pub warnings: Vec<Warning>,
+}
+
+impl SandboxRecord {
+    pub fn new(owner: Id, machine: String, spec: Spec, files: Files) -> Self {
+        let latest = Revision {
+            number: 0,
+            at: crate::now(),
+            tick: crate::tick(),
+            status: State::NotStarted.into(),
+            cause: Cause::Created,
+            archived: false,
+            warnings: Vec::new(),
+        };
+        let (id, active_at) = (Id::random(), latest.at);
+        Self { id, owner, machine, generation: 0, active_at, latest, storage: files.into(), spec }
+    }
+
+    /// Begins the next revision.
+    pub fn revise(&mut self, status: Status, cause: Cause) {
+        let latest = &mut self.latest;
+        (latest.number, latest.at, latest.tick) = (latest.number + 1, crate::now(), crate::tick());
+        (latest.status, latest.cause) = (status, cause);
+        self.latest.archived = self.is_archived();
+    }
+
+    pub fn is_archived(&self) -> bool {
+        self.storage.files == Files::Archive
+    }
+
+    /// Whether anything is to happen to it if nobody asks.
+    pub(crate) fn needs_owner(&self) -> bool {
+        let Status { state, operation, .. } = self.latest.status;
+        let is_at_rest = matches!(state, State::NotStarted | State::Off) && operation.is_none();
+        !is_at_rest || self.storage.files == Files::Volume
+    }
+}
+
+impl From<Files> for Storage {
+    fn from(files: Files) -> Self {
+        Self { files, archive: None, installs_due: Vec::new() }
+    }
+}
+
+impl Revision {
+    /// In place of any earlier warning of its kind.
+    pub fn warn(&mut self, warning: Warning) {
+        self.warnings.retain(|earlier| earlier.kind != warning.kind);
+        self.warnings.push(warning);
+    }
+
+    /// Without what only the sandbox's owner knows: progress, and the idle clocks.
+    pub fn view(&self) -> SandboxView {
+        SandboxView {
+            state: self.status.state,
+            operation: self.status.operation.map(|kind| OperationView { kind, progress: None }),
+            archived: self.archived,
+            actions: self.status.actions(),
+            failure: self.status.failure.clone(),
+            cause: self.cause,
+            warnings: self.warnings.clone(),
+            pauses_at: None,
+            archives_at: None,
+        }
+    }
+}
