@@ -4,7 +4,7 @@
 use std::{os::fd::AsFd, process::Stdio};
 
 use anyhow::{Result, bail};
-use sablon_protocol::{Error, Id, archive::Reading, machine::Files, wire::Writer};
+use sablon_protocol::{Error, Id, archive::Reading, machine::Files, step, wire::Writer};
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{
@@ -57,8 +57,10 @@ impl Sandboxes {
         }
         let host = self.host.clone();
         let volume = blocking(move || {
+            step("restore-unpacked")?;
             volume.sync()?;
             host.volumes.replace(draft, &sandbox)?;
+            step("restore-volume-replaced")?;
             Ok(volume)
         });
         held.volume = Some(volume.await?);

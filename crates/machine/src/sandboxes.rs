@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use sablon_protocol::{
     Code, Id,
     machine::{self, Event, Files, Gauges, Mishap, Start},
+    step,
 };
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard, mpsc};
 use tokio_util::sync::CancellationToken;
@@ -98,9 +99,11 @@ impl Sandboxes {
                 let (wanted, mounted) = (start.clone(), held.volume.take());
                 let volume = blocking(move || provide_volume(&host, &wanted, mounted)).await?;
                 let volume = held.volume.insert(volume);
+                step("start-volume-mounted")?;
                 (Container::launch(&self.host, &start.shape, volume, cancel).await?, Ok(()))
             }
         };
+        let assigned = assigned.and_then(|()| Ok(step("start-launched")?));
         match assigned.and_then(|()| container.assign(start.sandbox, start.generation)) {
             Ok(identity) => {
                 held.container = Some(self.watch(container, identity.clone()));
@@ -144,6 +147,7 @@ impl Sandboxes {
     pub(crate) async fn erase(&self, sandbox: &Id) -> Result<()> {
         let mut held = self.hold(sandbox).await;
         held.kill().await?;
+        step("erase-container-killed")?;
         let (host, sandbox) = (self.host.clone(), sandbox.clone());
         blocking(move || host.volumes.erase(&sandbox)).await
     }

@@ -8,12 +8,14 @@ pub mod guest;
 pub mod logs;
 pub mod machine;
 mod names;
+mod step;
 pub mod wire;
 
 use std::collections::BTreeMap;
 
 pub use error::{Code, Error, OrInternal, Result};
 pub use names::{Id, ImageId, Slug, random_bytes};
+pub use step::step;
 
 /// Environment variables, by name.
 pub type Env = BTreeMap<String, String>;

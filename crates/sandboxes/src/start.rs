@@ -7,6 +7,7 @@ use sablon_protocol::{
     api::{Exit, Operation, OutOfMemory, WarningKind},
     guest::{self, ServiceCommand},
     machine::{Container, Request, Shape, Start},
+    step,
 };
 use tokio::time::timeout;
 
@@ -23,12 +24,14 @@ const JOB_DEADLINE: Duration = Duration::from_mins(15);
 
 pub(crate) async fn start(sandbox: &Sandbox, generation: u64) -> Result<Guest> {
     let (context, record) = (&sandbox.context, sandbox.record());
+    step("start-recorded")?;
     context.vault.open_all(&record.spec.env)?;
     // Apart from the start itself, so that the old container's grace is not counted against it.
     if sandbox.snapshots.borrow().guest.is_some() && !record.is_archived() {
         ask_machine(sandbox, Request::Retire { sandbox: sandbox.id.clone() }).await?;
     }
     restore(sandbox, generation).await?;
+    step("start-has-files")?;
     let limit = context.start_timeout;
     let guest = timeout(limit, boot(sandbox, generation)).await.map_err(|_| {
         Code::StartTimeout.because(format!(
@@ -36,6 +39,7 @@ pub(crate) async fn start(sandbox: &Sandbox, generation: u64) -> Result<Guest> {
         ))
     })??;
 
+    step("start-booted")?;
     let record = sandbox.record();
     if let Some(setup) = setup_job(&record) {
         run_job(sandbox, &guest, setup, Operation::SettingUp, WarningKind::SetupFailed).await?;
@@ -51,6 +55,7 @@ pub(crate) async fn start(sandbox: &Sandbox, generation: u64) -> Result<Guest> {
         done.await?;
     }
     sandbox.configure(&guest).await.map_err(|_| died_starting())?;
+    step("start-configured")?;
     Ok(guest)
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sablon_lifecycle::Transition;
-use sablon_protocol::{Code, Result, machine::Request};
+use sablon_protocol::{Code, Result, machine::Request, step};
 use tokio::time::timeout;
 
 use crate::{
@@ -54,8 +54,12 @@ pub(crate) async fn run(transition: Transition, of: Sandbox, generation: u64) ->
             Outcome::Stopped
         }
         Transition::Delete => {
-            ask_machine(&of, Request::Erase { sandbox }).await?;
+            step("delete-recorded")?;
+            // First, so that a delete that fails leaves no older files to be brought back.
             of.context.shelf.keep_only(&of.id, None).await?;
+            step("delete-archives-removed")?;
+            ask_machine(&of, Request::Erase { sandbox }).await?;
+            step("delete-volume-erased")?;
             Outcome::Erased
         }
     })

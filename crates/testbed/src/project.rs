@@ -3,10 +3,10 @@
 use sablon_client::ProjectClient;
 use sablon_protocol::{
     Id,
-    api::{Exec, ExecResult, NewProject, State},
+    api::{Exec, ExecResult, NewProject, SandboxView, State, StateEvent},
 };
 
-use crate::Sablon;
+use crate::{Sablon, eventually};
 
 #[derive(Clone)]
 pub struct Project {
@@ -41,6 +41,53 @@ impl Project {
     }
 
     pub async fn state(&self) -> State {
-        self.api.get().await.expect("the project exists").sandbox.state
+        self.view().await.state
+    }
+
+    pub async fn view(&self) -> SandboxView {
+        self.api.get().await.expect("the project exists").sandbox
+    }
+
+    /// Waits until no transition is under way, riding out a server that is starting again.
+    pub async fn settled(&self) -> SandboxView {
+        let is_settled = |it: &SandboxView| it.operation.is_none() && !it.actions.is_empty();
+        self.until("the sandbox has settled", is_settled).await
+    }
+
+    pub async fn reaches(&self, state: State) -> SandboxView {
+        let what = format!("{} is {state}", self.name);
+        self.until(&what, |view| view.state == state && view.operation.is_none()).await
+    }
+
+    /// Waits for a view of which this holds.
+    pub async fn until(&self, what: &str, holds: impl Fn(&SandboxView) -> bool) -> SandboxView {
+        let mut found = None;
+        eventually(what, async || {
+            found = self.api.get().await.ok().map(|project| project.sandbox).filter(&holds);
+            found.is_some()
+        })
+        .await;
+        found.expect("it was found")
+    }
+
+    /// Its changes of state, oldest first.
+    pub async fn timeline(&self) -> Vec<StateEvent> {
+        let page = self.api.timeline(1000).await.expect("there is a timeline");
+        assert_eq!(page.next, None, "the timeline has more than one page");
+        page.items.into_iter().rev().collect()
+    }
+
+    /// The ledger must agree with the timeline. The sandbox must not be running.
+    pub async fn is_billed_for_running_alone(&self, sablon: &Sablon) {
+        let timeline = self.timeline().await;
+        let spans = timeline.windows(2).filter(|pair| pair[0].sandbox.state == State::Running);
+        let spans: Vec<_> =
+            spans.map(|pair| pair[1].at.duration_since(pair[0].at).as_millis()).collect();
+        let usage = sablon.client.usage(Some(self.id.as_str()), &Default::default()).await;
+        let (billed, ran) =
+            (usage.expect("there is usage").total.running_ms, spans.iter().sum::<i128>());
+        // Each clock is rounded to the millisecond, at each end of a span.
+        let rounding = 2 * spans.len() as u128;
+        assert!(ran.abs_diff(billed.into()) <= rounding, "{billed} ms are billed for {ran} ms");
     }
 }

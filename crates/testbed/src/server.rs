@@ -46,7 +46,7 @@ impl Sablon {
     /// Serves in this thread's present network, on port 7420 unless the settings say otherwise.
     pub async fn here(settings: &[(&str, &str)]) -> Self {
         let instance = Instance::new(settings);
-        let LocalAccess { url, token } = instance.serve().await;
+        let LocalAccess { url, token } = instance.serve(&[]).await;
         let client = Client::new(&url, &token).expect("the server gives its address");
         Self { url, token, client, instance }
     }
@@ -99,8 +99,12 @@ impl Sablon {
 
     /// Serves the same data folder at the same address, after ending any server that still runs.
     pub async fn serve_again(&self) {
+        self.serve_again_with(&[]).await;
+    }
+
+    pub async fn serve_again_with(&self, flags: &[&str]) {
         self.terminate().await;
-        let access = self.instance.serve().await;
+        let access = self.instance.serve(flags).await;
         assert!(access.url == self.url && access.token == self.token, "the access changed");
     }
 }
@@ -123,7 +127,8 @@ impl Instance {
             .permissions(Permissions::from_mode(0o755))
             .tempdir_in("/var/tmp")
             .expect("/var/tmp is writable");
-        let data_dir = folder.path().join("data");
+        let chosen = given.iter().find(|(name, _)| *name == "SABLON_DATA_DIR");
+        let data_dir = chosen.map_or_else(|| folder.path().join("data"), |(_, path)| path.into());
         let mut settings = vec![("SABLON_LISTEN".into(), "127.0.0.1:7420".into())];
         // Swap is the whole host's, so only a test that asks for it makes any.
         settings.push(("SABLON_SWAP".into(), "off".into()));
@@ -142,12 +147,12 @@ impl Instance {
         command
     }
 
-    async fn serve(&self) -> LocalAccess {
+    async fn serve(&self, flags: &[&str]) -> LocalAccess {
         // The file announces readiness, so an earlier server's must not stand in for it.
         let file = self.data_dir.join(LocalAccess::FILE);
         let _ = fs::remove_file(&file);
         let mut serve = self.command(&["serve"]);
-        serve.stdout(share(&self.printed)).stderr(share(&self.log));
+        serve.args(flags).stdout(share(&self.printed)).stderr(share(&self.log));
         *self.serve.lock() = Some(serve.spawn().expect("the binary runs"));
 
         let deadline = Instant::now() + PATIENCE;

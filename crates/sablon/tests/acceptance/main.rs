@@ -4,16 +4,23 @@
 #![allow(clippy::unwrap_used)]
 
 mod api;
+mod archives;
+mod capacity;
 mod cli;
 mod commands;
+mod failures;
 mod files;
 mod host;
+mod idle;
 mod images;
 mod isolation;
+mod metering;
 mod network;
 mod power;
 mod previews;
 mod races;
+mod recovery;
 mod services;
+mod settings;
 mod stuck;
 mod terminals;

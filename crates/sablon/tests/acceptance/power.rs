@@ -1,24 +1,20 @@
 //! Starting by itself, and the five power actions.
 
-use std::fs;
-
 use sablon_protocol::{
     Code,
     api::{Action, NewProject, ProjectChanges, State},
 };
-use sablon_testbed::{Project, Sablon, eventually};
+use sablon_testbed::{Project, Sablon};
 
 use crate::commands::refusal;
 
-/// Counts its requests, in its memory alone.
+/// Counts its requests, in its memory alone. Its port is 2328 in hex.
 const COUNTER: &str = r#"perl -MIO::Socket::INET -e '
     my $server = IO::Socket::INET->new(LocalPort => 9000, Listen => 9, ReuseAddr => 1);
     while (my $client = $server->accept) { print $client ++$count }' >/dev/null 2>&1 &"#;
 
 pub(crate) async fn start_counter(project: &Project) {
-    project.run(COUNTER).await;
-    let listens = async || project.api.ports().await.unwrap().iter().any(|it| it.port == 9000);
-    eventually("the counter listens", listens).await;
+    project.run(&format!("{COUNTER} until grep -q :2328 /proc/net/tcp; do sleep 0.01; done")).await;
 }
 
 /// The next count, or nothing if the counter has gone.
@@ -115,16 +111,15 @@ async fn delete_needs_confirmation_and_leaves_no_file() {
         .project_with(NewProject { name: "shop".into(), starter, ..Default::default() })
         .await;
     shop.run("echo rows >/data/rows").await;
-    let volumes = || {
-        let files = fs::read_dir(sablon.data_dir().join("volumes")).unwrap();
-        files.filter(|it| it.as_ref().unwrap().path().extension().is_some()).count()
-    };
+    shop.api.archive().await.unwrap();
+    shop.api.start().await.unwrap();
+    let volumes = || sablon.volumes().len();
 
     assert_eq!(refusal(shop.api.delete("shoe").await), Code::ConfirmationRequired);
     assert_eq!((shop.state().await, volumes()), (State::Running, 1));
 
     assert_eq!(shop.api.delete("shop").await.unwrap().sandbox.state, State::Off);
-    assert_eq!(volumes(), 0);
+    sablon.leaves_nothing().await;
     assert_eq!(shop.run("find /workspace /data -mindepth 1").await, "");
 
     shop.api.remove("shop").await.unwrap();

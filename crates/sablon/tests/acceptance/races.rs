@@ -8,7 +8,7 @@ use sablon_protocol::{
     Code,
     api::{NewProject, State},
 };
-use sablon_testbed::{Sablon, eventually};
+use sablon_testbed::Sablon;
 use tokio::time::sleep;
 
 use crate::commands::line;
@@ -51,11 +51,12 @@ async fn random_actions_from_many_clients_lose_nothing_and_settle() {
         let (mut dice, mut written) = (fastrand::Rng::with_seed(seed), Vec::new());
         for step in 0..25 {
             let file = format!("{seed}-{step}");
-            let outcome = match dice.u8(..8) {
+            let outcome = match dice.u8(..9) {
                 0 => shop.api.start().await.map(drop),
                 1 => shop.api.pause().await.map(drop),
                 2 => shop.api.restart().await.map(drop),
                 3 => shop.api.stop().await.map(drop),
+                5 => shop.api.archive().await.map(drop),
                 4 => shop.api.exec(&line("true")).await.map(drop),
                 _ => shop.api.write_file(&file, file.clone()).await.map(|_| written.push(file)),
             };
@@ -71,8 +72,7 @@ async fn random_actions_from_many_clients_lose_nothing_and_settle() {
     let written = join_all((0..8).map(client)).await.concat();
 
     assert!(written.len() > 10, "{written:?}");
-    let settled = async || !shop.api.get().await.unwrap().sandbox.actions.is_empty();
-    eventually("it has settled", settled).await;
+    shop.settled().await;
     assert_eq!(shop.run(&format!("cat {}", written.join(" "))).await, written.concat());
     assert_eq!(sablon.containers().len(), 1);
 }

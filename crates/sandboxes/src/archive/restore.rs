@@ -10,6 +10,7 @@ use sablon_protocol::{
     api::{Cause, Operation, WarningKind},
     archive::{Progress, Reading, Unpacked},
     machine::{Files, Request},
+    step,
 };
 use sablon_store::SandboxRecord;
 use tokio::io::AsyncWriteExt;
@@ -79,6 +80,7 @@ pub(crate) async fn restore(sandbox: &Sandbox, generation: u64) -> Result<()> {
     sandbox.advance(Operation::Restoring, Progress::default());
     sandbox.begin_operation(Operation::Restoring).await?;
     let Unpacked { contents, lost } = unpack(sandbox, rescue.as_deref()).await.map_err(advise)?;
+    step("restore-on-disk")?;
     // Nothing runs before this is on record, or a crash would bring the archive back over new work.
     sandbox
         .edit(move |record| {
@@ -115,6 +117,7 @@ async fn unpack(sandbox: &Sandbox, rescue: Option<&Rescue>) -> Result<Unpacked> 
     if let Err(cause) = worker.connection.writer.descriptor(zip.as_fd()).await {
         return Err(lost(cause).await);
     }
+    step("restore-begun")?;
     let unpacked = loop {
         match worker.next().await? {
             Word::Progress(progress) => sandbox.advance(Operation::Restoring, progress),

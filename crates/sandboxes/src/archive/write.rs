@@ -6,6 +6,7 @@ use sablon_protocol::{
     api::{Archive, Operation},
     archive::Progress,
     machine::{Files, Request},
+    step,
 };
 use sablon_store::Storage;
 
@@ -31,6 +32,7 @@ pub(crate) async fn write(sandbox: &Sandbox) -> Result<Option<Written>> {
     let unless_kept = Discard(Some((sandbox.clone(), id.clone())));
     let mut worker = Worker::packing(sandbox).await?;
     let (mut upload, mut zip_bytes) = (shelf.upload(&sandbox.id, &id).await?, 0);
+    step("archive-begun")?;
     let contents = loop {
         match worker.next().await? {
             Word::Data(data) => {
@@ -41,11 +43,14 @@ pub(crate) async fn write(sandbox: &Sandbox) -> Result<Option<Written>> {
             Word::Done(done) => break done.contents,
         }
     };
+    step("archive-written")?;
     upload.finish().await?;
+    step("archive-synced")?;
     read_back(sandbox, &id).await.map_err(|error| {
         tracing::error!(sandbox = %sandbox.id, "an archive did not read back: {error}");
         Code::MachineUnavailable.because("The archive did not read back as it was written.")
     })?;
+    step("archive-read-back")?;
     let archive =
         Archive { id, created_at: sablon_store::now(), zip_bytes, contents, lost: vec![] };
     Ok(Some(Written { archive, unless_kept }))
@@ -66,9 +71,11 @@ pub(crate) async fn clear(sandbox: &Sandbox) -> Result<()> {
     let Some(archive) = record.storage.archive.as_ref().filter(|_| record.is_archived()) else {
         return Ok(());
     };
+    step("archive-recorded")?;
     // After a crash, the archive may have been read back long ago.
     shelf.open(&sandbox.id, &archive.id).await?;
     ask_machine(sandbox, Request::Erase { sandbox: sandbox.id.clone() }).await?;
+    step("archive-volume-erased")?;
     shelf.keep_only(&sandbox.id, Some(&archive.id)).await
 }
 

@@ -3,6 +3,8 @@
 
 mod access;
 mod headers;
+mod presence;
+mod shares;
 mod streams;
 mod waiting;
 
