@@ -12,6 +12,8 @@ function setting(name: string): string {
 }
 
 export const domain = setting("SABLON_DOMAIN");
+/** An npm cache that holds the Vite starter's packages. */
+export const npmCache = setting("SABLON_TEST_NPM_CACHE");
 export const studio = `http://${domain}:7420`;
 
 /** What the command prints. It must succeed. */

@@ -1,5 +1,6 @@
-//! Times Sablon beside Docker and Podman, with the same image and limits, and prints one table.
+//! Times Sablon beside Docker and Podman, with the same image and limits, and beside zip programs.
 
+mod archives;
 mod peer;
 mod product;
 mod report;
@@ -23,7 +24,7 @@ use crate::{
 /// Times Sablon beside Docker and Podman. `scripts/bench` sets it up and runs it.
 #[derive(Parser)]
 struct Options {
-    /// Time only the rows whose names hold this text
+    /// Time only the rows whose names hold this text, or `archives`
     #[arg(default_value = "")]
     only: String,
     /// How many turns each product takes at each row
@@ -41,27 +42,32 @@ async fn main() -> Result<()> {
     let options = Options::parse();
     let is_wanted = |row: &&Row| row.name.to_lowercase().contains(&options.only.to_lowercase());
     let rows: Vec<_> = ROWS.iter().filter(is_wanted).collect();
-    ensure!(!rows.is_empty(), "no row's name holds {:?}", options.only);
+    let wants_archives = "archives".contains(&options.only.to_lowercase());
+    ensure!(wants_archives || !rows.is_empty(), "no row's name holds {:?}", options.only);
 
     let cache = Cache::open(options.cache_dir.as_ref())?;
     cache.prepare()?;
     let image = cache.image(&cache.catalog().default_image)?.context("the image is missing")?;
 
-    eprintln!("Starting Sablon, Docker and Podman");
     let settings = [("SABLON_CACHE_DIR", &*options.cache_dir), ("SABLON_MAX_RUNNING", "64")];
     let sablon = Sablon::with(&settings).await;
-    let (docker, podman) = tokio::try_join!(
-        Peer::start(Engine::Docker, &options.peers, &image),
-        Peer::start(Engine::Podman, &options.peers, &image),
-    )?;
-    let products: [&dyn Product; 3] = [&sablon, &docker, &podman];
-
-    let mut report = Report::new(products.map(Product::name));
-    for row in rows {
-        eprintln!("Timing: {}", row.name);
-        report.add(row, measure(row, products, options.rounds).await?);
+    if !rows.is_empty() {
+        eprintln!("Starting Docker and Podman");
+        let (docker, podman) = tokio::try_join!(
+            Peer::start(Engine::Docker, &options.peers, &image),
+            Peer::start(Engine::Podman, &options.peers, &image),
+        )?;
+        let products: [&dyn Product; 3] = [&sablon, &docker, &podman];
+        let mut report = Report::new(&products.map(Product::name));
+        for row in rows {
+            eprintln!("Timing: {}", row.name);
+            report.add(row.name, row.target, &measure(row, products, options.rounds).await?);
+        }
+        println!("{report}\n");
     }
-    println!("{report}");
+    if wants_archives {
+        println!("{}", archives::measure(&sablon, options.rounds).await?);
+    }
     Ok(())
 }
 

@@ -4,8 +4,6 @@ use std::{fmt, time::Duration};
 
 use comfy_table::{CellAlignment, Table, presets::ASCII_MARKDOWN};
 
-use crate::rows::Row;
-
 /// Milliseconds, in order.
 #[derive(Default)]
 pub(crate) struct Samples(Vec<f64>);
@@ -26,9 +24,9 @@ pub(crate) struct Report(Table);
 
 impl Report {
     /// Sablon comes first, here and in each row.
-    pub(crate) fn new(products: [String; 3]) -> Self {
+    pub(crate) fn new(products: &[String]) -> Self {
         let mut header = vec!["Median (p95), in ms".to_owned()];
-        header.extend(products);
+        header.extend_from_slice(products);
         header.extend(["Faster by", "Target", "Samples"].map(String::from));
         let mut table = Table::new();
         table.load_preset(ASCII_MARKDOWN).set_header(header);
@@ -36,16 +34,16 @@ impl Report {
         Self(table)
     }
 
-    pub(crate) fn add(&mut self, row: &Row, samples: [Samples; 3]) {
-        let [ours, docker, podman] = samples.each_ref().map(|samples| samples.percentile(50));
-        let ratio = docker.min(podman) / ours;
-        let target = match row.target {
+    pub(crate) fn add(&mut self, name: &str, target: Option<u32>, samples: &[Samples]) {
+        let best_peer = samples[1..].iter().map(|it| it.percentile(50)).fold(f64::MAX, f64::min);
+        let ratio = best_peer / samples[0].percentile(50);
+        let target = match target {
             Some(target) if ratio < target.into() => format!("missed {target}×"),
             Some(target) => format!("{target}×"),
             None => String::new(),
         };
         let figures = |it: &Samples| format!("{:.1} ({:.1})", it.percentile(50), it.percentile(95));
-        let mut cells = vec![row.name.to_owned()];
+        let mut cells = vec![name.to_owned()];
         cells.extend(samples.iter().map(figures));
         cells.extend([format!("{ratio:.1}×"), target, samples[0].0.len().to_string()]);
         self.0.add_row(cells);
@@ -69,8 +67,8 @@ mod tests {
             samples.extend((1..=20).rev().map(|step| Duration::from_millis(step * scale)));
             samples
         });
-        let mut report = Report::new(["A", "B", "C"].map(String::from));
-        report.add(&crate::rows::ROWS[0], samples);
+        let mut report = Report::new(&["A", "B", "C"].map(String::from));
+        report.add("Start", Some(10), &samples);
 
         let report = report.to_string();
         let cells: Vec<_> = report.lines().last().unwrap().split('|').map(str::trim).collect();

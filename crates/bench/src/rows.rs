@@ -139,7 +139,7 @@ async fn echo(product: &dyn Product, sandbox: &str) -> Result<()> {
     Ok(())
 }
 
-async fn timed<T>(work: impl Future<Output = Result<T>>) -> Result<Duration> {
+pub(crate) async fn timed<T>(work: impl Future<Output = Result<T>>) -> Result<Duration> {
     let began = Instant::now();
     work.await?;
     Ok(began.elapsed())

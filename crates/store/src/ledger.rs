@@ -41,7 +41,9 @@ impl SandboxRecord {
             State::Running => query(
                 "INSERT INTO intervals (sandbox_id, started_tick, revision, started_at, duration,
                                         is_open, millicpus, memory_mb, disk_mb)
-                 VALUES ($1, $2, $3, $4, 0, 1, $5, $6, $7) ON CONFLICT DO NOTHING",
+                 VALUES ($1, $2, $3, $4, 0, 1, $5, $6, $7)
+                 ON CONFLICT (sandbox_id) WHERE is_open = 1
+                 DO UPDATE SET duration = $2 - intervals.started_tick",
             )
             .bind(self.id.as_str())
             .bind(revision.tick)

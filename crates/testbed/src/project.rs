@@ -3,7 +3,7 @@
 use sablon_client::ProjectClient;
 use sablon_protocol::{
     Id,
-    api::{Exec, ExecResult, NewProject, SandboxView, State, StateEvent},
+    api::{Cause, Exec, ExecResult, NewProject, SandboxView, State, StateEvent},
 };
 
 use crate::{Sablon, eventually};
@@ -79,15 +79,19 @@ impl Project {
 
     /// The ledger must agree with the timeline. The sandbox must not be running.
     pub async fn is_billed_for_running_alone(&self, sablon: &Sablon) {
-        let timeline = self.timeline().await;
-        let spans = timeline.windows(2).filter(|pair| pair[0].sandbox.state == State::Running);
-        let spans: Vec<_> =
-            spans.map(|pair| pair[1].at.duration_since(pair[0].at).as_millis()).collect();
+        let (mut least, mut most) = (0, 0);
+        for pair in self.timeline().await.windows(2) {
+            if pair[0].sandbox.state == State::Running {
+                let span = pair[1].at.duration_since(pair[0].at).as_millis();
+                // A container that ended unseen is billed only for as long as it was known to run.
+                let is_seen_to_end = pair[1].sandbox.cause != Cause::Recovery;
+                // Each clock is rounded to the millisecond, at each end of a span.
+                least += if is_seen_to_end { span - 2 } else { 0 };
+                most += span + 2;
+            }
+        }
         let usage = sablon.client.usage(Some(self.id.as_str()), &Default::default()).await;
-        let (billed, ran) =
-            (usage.expect("there is usage").total.running_ms, spans.iter().sum::<i128>());
-        // Each clock is rounded to the millisecond, at each end of a span.
-        let rounding = 2 * spans.len() as u128;
-        assert!(ran.abs_diff(billed.into()) <= rounding, "{billed} ms are billed for {ran} ms");
+        let billed = usage.expect("there is usage").total.running_ms.into();
+        assert!((least..=most).contains(&billed), "{billed} ms are billed, not {least} to {most}");
     }
 }

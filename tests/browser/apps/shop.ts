@@ -6,6 +6,15 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
 const reached: string[] = [];
+let sold = 0;
+
+const till = `<button>Sell</button><output></output><script>
+  setInterval(() => fetch("/stock"), 100);
+  document.querySelector("button").onclick = async () => {
+    const answer = await fetch("/sell", { method: "POST" });
+    document.querySelector("output").value = await answer.text();
+  };
+</script>`;
 
 const server = createServer(async (request, response) => {
   const { method, url, headers } = request;
@@ -42,6 +51,10 @@ const server = createServer(async (request, response) => {
     case "GET /worker.js":
       response.setHeader("content-type", "text/javascript");
       return response.end("onfetch = (event) => event.respondWith(fetch(event.request));");
+    case "GET /till":
+      return response.end(till);
+    case "POST /sell":
+      return response.end(`${++sold}`);
     case "GET /headers":
       return response.end(JSON.stringify(headers));
     case "GET /reached":
