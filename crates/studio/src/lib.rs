@@ -26,6 +26,7 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let app = get(async |headers: HeaderMap| page(&headers));
     Router::new()
         .route("/", app.clone())
+        .route("/usage", app.clone())
         .route("/projects/{*rest}", app)
         .route("/assets/{name}", get(asset))
 }

@@ -4,7 +4,8 @@ import createClient from "openapi-fetch";
 import { store } from "../lib/store.ts";
 import type { Code, paths } from "./types.ts";
 
-export const api = createClient<paths>();
+/** Of a route that offers several media types, the answer is typed as the JSON one. */
+export const api = createClient<paths, "application/json" | "text/event-stream">();
 
 export const isSignedOut = store(false);
 
@@ -36,6 +37,13 @@ api.use({
 export async function data<T>(call: Promise<{ data?: T }>): Promise<T> {
   return (await call).data as T;
 }
+
+/** Options for a route that takes raw bytes, which the document can only call a string. */
+export const asBody = (bytes: Blob) => ({
+  headers: { "Content-Type": "application/octet-stream" },
+  body: "",
+  bodySerializer: () => bytes,
+});
 
 /** The parameters of a route that names only a project. */
 export const inProject = (project: string) => ({ params: { path: { project } } });

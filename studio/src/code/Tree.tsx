@@ -2,7 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronDown, ChevronRight, File, FileSymlink } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useMemo, useRef, useState } from "react";
 import { t } from "../i18n/index.ts";
-import { isReady, useProject } from "../project/context.ts";
+import { explain } from "../i18n/server.ts";
 import type { Chore } from "./Chores.tsx";
 import { useDesk } from "./desk.ts";
 import { folderOf, lineage } from "./paths.ts";
@@ -12,12 +12,11 @@ import { type Row, useRows } from "./rows.ts";
 const ROW_HEIGHT = matchMedia("(pointer: coarse)").matches ? 36 : 26;
 
 export function Tree({ onChore }: { onChore(chore: Chore): void }) {
-  const { sandbox } = useProject();
   const desk = useDesk();
   const [expanded, setExpanded] = useState<ReadonlySet<string>>(new Set([""]));
   const [cursor, setCursor] = useState<string>();
   const [isMenuOpen, setMenuOpen] = useState(false);
-  const listed = useRows(expanded);
+  const { rows: listed, error } = useRows(expanded);
   const rows = listed ?? [];
   const at = useMemo(
     () => Math.max(listed?.findIndex((it) => it.path === cursor) ?? 0, 0),
@@ -76,7 +75,8 @@ export function Tree({ onChore }: { onChore(chore: Chore): void }) {
   const items = list.getVirtualItems();
   return (
     <div className="scroll tree" ref={scroller}>
-      {listed?.length === 0 && isReady(sandbox) && <p className="muted aside">{t("tree.empty")}</p>}
+      {error && <p className="muted aside">{explain(error)}</p>}
+      {listed?.length === 0 && <p className="muted aside">{t("tree.empty")}</p>}
       <div
         role="tree"
         hidden={rows.length === 0}

@@ -9,8 +9,8 @@ import { isWithin } from "./paths.ts";
 export interface Draft {
   path: string;
   text: string;
-  /** The file's text when editing began, or null if there was no file. */
-  base: string | null;
+  /** The file's text when editing began. */
+  base: string;
 }
 
 const NO_TABS: { paths: string[]; current?: string } = { paths: [] };

@@ -20,7 +20,8 @@ export function useEditing(path: string) {
   async function writeOver(known: Content | undefined, text: string): Promise<void> {
     const old = known?.kind === "text" ? known : undefined;
     const isCrlf = old?.isCrlf ?? false;
-    const etag = await write(project.id, path, encode(text, isCrlf), old ?? "nothing");
+    const replacing = old ?? (known && known.kind !== "missing" ? "anything" : "nothing");
+    const etag = await write(project.id, path, encode(text, isCrlf), replacing);
     cache.setQueryData(query.queryKey, { kind: "text", text, isCrlf, etag });
     // Typing may have gone on meanwhile.
     const typed = desk.draftOf(path)?.text ?? text;
@@ -51,7 +52,7 @@ export function useEditing(path: string) {
     isInConflict: hasMoved && !saving.isPending,
 
     edit(text: string) {
-      const { base } = desk.draftOf(path) ?? { base: textOf(content) };
+      const base = desk.draftOf(path)?.base ?? textOf(content) ?? "";
       const isAsOnDisk = text === textOf(content) && !saving.isPending;
       desk.setDraft(path, isAsOnDisk ? undefined : { text, base });
     },

@@ -2,7 +2,7 @@
 // so following the files cannot keep a sandbox awake.
 
 import { queryOptions } from "@tanstack/react-query";
-import { api, data, hasCode } from "../api/client.ts";
+import { api, asBody, data, hasCode } from "../api/client.ts";
 import type { Project, Schemas } from "../api/types.ts";
 import { isReady } from "../project/context.ts";
 import { type Content, decode } from "./content.ts";
@@ -66,9 +66,7 @@ export async function write(project: string, path: string, bytes: Blob, replacin
   };
   const { response } = await api.PUT(FILE, {
     params: { path: { project, path }, header },
-    headers: { "Content-Type": "application/octet-stream" },
-    body: "",
-    bodySerializer: () => bytes,
+    ...asBody(bytes),
   });
   return response.headers.get("etag") ?? "";
 }

@@ -1,6 +1,6 @@
 // The tree as a flat list of the rows that can be seen.
 
-import { useQueries } from "@tanstack/react-query";
+import { useQueries, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { useProject } from "../project/context.ts";
 import { type Entry, folderQuery } from "./files.ts";
@@ -17,17 +17,19 @@ export interface Row {
 
 const combine = (results: { data?: Entry[] }[]) => results.map((result) => result.data);
 
-export function useRows(expanded: ReadonlySet<string>): Row[] | undefined {
+export function useRows(expanded: ReadonlySet<string>) {
   const project = useProject();
   const folders = useMemo(
     () => [...expanded].filter((path) => lineage(path).every((it) => expanded.has(it))),
     [expanded],
   );
   const listings = useQueries({ queries: folders.map((it) => folderQuery(project, it)), combine });
-  return useMemo(
+  const rows = useMemo(
     () => flatten(new Map(folders.map((path, index) => [path, listings[index]]))),
     [folders, listings],
   );
+  const { error } = useQuery(folderQuery(project, ""));
+  return { rows, error: rows ? null : error };
 }
 
 function flatten(listings: Map<string, Entry[] | undefined>): Row[] | undefined {

@@ -39,3 +39,15 @@ export function date(at: string | number, options: Intl.DateTimeFormatOptions): 
 
 export const day = (at: string) => date(at, { dateStyle: "medium" });
 export const moment = (at: string) => date(at, { dateStyle: "medium", timeStyle: "short" });
+export const clock = (at: string) => date(at, { timeStyle: "medium" });
+/** For a day of the calendar, such as 2027-01-31, which is in no time zone. */
+export const calendarDay = (day: string) =>
+  date(day, { day: "numeric", month: "short", timeZone: "UTC" });
+
+export const decimal = (value: number) => number(value, { maximumFractionDigits: 2 });
+
+export function money(value: number, currency: string): string {
+  // A few minutes cost less than a cent.
+  const maximumFractionDigits = value < 0.01 ? 4 : undefined;
+  return number(value, { style: "currency", currency, maximumFractionDigits });
+}

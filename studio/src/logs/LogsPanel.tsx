@@ -9,7 +9,7 @@ import type { Schemas } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
 import { useProject } from "../project/context.ts";
 import { isJob, useServices } from "../project/records.ts";
-import { IconButton, IconLink } from "../ui/Button.tsx";
+import { Button, IconLink } from "../ui/Button.tsx";
 import { SearchBox } from "../ui/Form.tsx";
 import { Badge, Empty, type Tone } from "../ui/Notice.tsx";
 import { Tab } from "../ui/Tab.tsx";
@@ -31,6 +31,7 @@ export default function LogsPanel({ isShown }: { isShown: boolean }) {
   const [filter, setFilter] = useState("");
   const current =
     services?.find(({ name }) => name === chosen) ??
+    services?.find((it) => isJob(it) && ["running", "failed"].includes(it.state)) ??
     services?.find((it) => !isJob(it)) ??
     services?.[0];
   if (!services) return null;
@@ -105,12 +106,15 @@ function Controls({ name, state }: Schemas["Service"]) {
   });
   const isUp = ["running", "restarting", "paused"].includes(state);
   return (isUp ? (["restart", "stop"] as const) : (["start"] as const)).map((verb) => (
-    <IconButton
+    <Button
       key={verb}
+      look="quiet"
       icon={ICONS[verb]}
-      label={t(`service.${verb}`, { name })}
+      aria-label={`${t(`service.${verb}`)} ${name}`}
       busy={isPending && variables === verb}
       onClick={() => mutate(verb)}
-    />
+    >
+      <span className="wide-only">{t(`service.${verb}`)}</span>
+    </Button>
   ));
 }

@@ -1,6 +1,14 @@
 import "./preview.css";
 import { useQuery } from "@tanstack/react-query";
-import { ChevronDown, ExternalLink, Monitor, RotateCw, Smartphone, Tablet } from "lucide-react";
+import {
+  ChevronDown,
+  ExternalLink,
+  Monitor,
+  RotateCw,
+  Share2,
+  Smartphone,
+  Tablet,
+} from "lucide-react";
 import { useState } from "react";
 import { api, data, inProject } from "../api/client.ts";
 import { t } from "../i18n/index.ts";
@@ -9,6 +17,7 @@ import { Button, IconButton, IconLink } from "../ui/Button.tsx";
 import { Form, VERBATIM } from "../ui/Form.tsx";
 import { Choices, Menu } from "../ui/Menu.tsx";
 import { type Ports, usePorts } from "./ports.ts";
+import { Sharing } from "./Sharing.tsx";
 import { Stage } from "./Stage.tsx";
 
 const DEVICES = [
@@ -23,6 +32,7 @@ export default function PreviewPanel() {
   const { port } = ports;
   const [width, setWidth] = useState<string>("100%");
   const [visit, setVisit] = useState({ port, path: "/", count: 0 });
+  const [isSharing, setSharing] = useState(false);
   const [admittedAt, setAdmittedAt] = useState<string>();
   const { data: access } = useQuery({
     queryKey: ["preview", id, port],
@@ -66,7 +76,9 @@ export default function PreviewPanel() {
         {url && (
           <IconLink icon={ExternalLink} label={t("preview.newTab")} href={url} target="_blank" />
         )}
+        {port && <IconButton icon={Share2} label={t("share")} onClick={() => setSharing(true)} />}
       </div>
+      {port && isSharing && <Sharing port={port} onClose={() => setSharing(false)} />}
       <Stage
         key={`${port} ${visit.count}`}
         ports={ports}

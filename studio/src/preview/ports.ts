@@ -20,9 +20,16 @@ export function usePorts() {
   for (const { port, name } of devFirst ?? []) if (port && !names.has(port)) names.set(port, name);
   for (const { port, process } of open ?? []) if (!names.has(port)) names.set(port, process);
 
-  const port = services && (picked ?? [...names.keys()][0]);
+  // A port that nothing declares stays on screen through a pause, when none seems to listen.
+  const [latest, setLatest] = useState<number>();
+  const declared = devFirst?.find((service) => service.port)?.port;
+  const found = latest && names.has(latest) ? latest : ([...names.keys()][0] ?? latest);
+  const port = services && (picked ?? declared ?? found);
+  if (port !== latest) setLatest(port);
+
   const isListening = !!open?.some((it) => it.port === port);
-  const wanted = isReady(sandbox) && port && !isListening ? 200 : 2000;
+  // An app that is about to listen shows as soon as it does.
+  const wanted = isReady(sandbox) && !isListening ? (port ? 200 : 700) : 2000;
   if (wanted !== interval) pollEvery(wanted);
   return { names, port, pick, isListening, isKnown: !!services && !!open };
 }

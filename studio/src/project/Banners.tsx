@@ -1,13 +1,15 @@
 // What the user must know before anything else, above the panels.
 
-import { RotateCw } from "lucide-react";
+import { RotateCw, X } from "lucide-react";
+import { useState } from "react";
 import type { Code, Schemas } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
-import { say } from "../i18n/server.ts";
-import { Button } from "../ui/Button.tsx";
+import { say, translate } from "../i18n/server.ts";
+import { Button, IconButton } from "../ui/Button.tsx";
 import { Notice } from "../ui/Notice.tsx";
 import { useProject } from "./context.ts";
 import { actionLabel, usePower } from "./power.ts";
+import { Recovery } from "./Recovery.tsx";
 
 const NAMED_REASONS = [
   "out_of_memory",
@@ -22,11 +24,14 @@ export function reasonTitle(reason: Code): string {
 }
 
 export function Banners({ isCutOff }: { isCutOff: boolean }) {
-  const { failure } = useProject().sandbox;
+  const { failure, warnings } = useProject().sandbox;
   return (
     <>
       {isCutOff && <Notice tone="warn">{t("cutOff")}</Notice>}
       {failure && <Failure {...failure} />}
+      {warnings.map((warning) => (
+        <Warning key={warning.kind} {...warning} />
+      ))}
     </>
   );
 }
@@ -36,14 +41,29 @@ function Failure({ reason, message }: Schemas["Failure"]) {
   const power = usePower();
   // A paused sandbox that found the region full still has processes, which a restart would end.
   const action = sandbox.state === "paused" ? "start" : "restart";
-  const button = (
-    <Button icon={RotateCw} busy={power.isPending} onClick={() => power.mutate(action)}>
-      {actionLabel(action, sandbox)}
-    </Button>
+  const buttons = (
+    <>
+      {reason === "restore_failed" && <Recovery />}
+      <Button icon={RotateCw} busy={power.isPending} onClick={() => power.mutate(action)}>
+        {actionLabel(action, sandbox)}
+      </Button>
+    </>
   );
   return (
-    <Notice tone="bad" title={reasonTitle(reason)} actions={button}>
+    <Notice tone="bad" title={reasonTitle(reason)} actions={buttons}>
       {say(reason, message)}
     </Notice>
+  );
+}
+
+function Warning({ kind, message }: Schemas["Warning"]) {
+  const [isRead, setRead] = useState(false);
+  const close = <IconButton icon={X} label={t("close")} onClick={() => setRead(true)} />;
+  return (
+    !isRead && (
+      <Notice tone="warn" actions={close}>
+        {translate(message) ?? t(`warning.${kind}`)}
+      </Notice>
+    )
   );
 }

@@ -1,6 +1,6 @@
 import "./project.css";
 import { PanelRight, SearchX, Unplug } from "lucide-react";
-import { Link } from "wouter";
+import { Link, Redirect } from "wouter";
 import { hasCode } from "../api/client.ts";
 import type { Project } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
@@ -17,6 +17,8 @@ import { Banners } from "./Banners.tsx";
 import { ProjectContext } from "./context.ts";
 import { useLiveSandbox, useRecord } from "./live.ts";
 import { PowerMenu } from "./PowerMenu.tsx";
+import { describe, Progress } from "./Progress.tsx";
+import { ProjectMenu } from "./ProjectMenu.tsx";
 import { PANEL_NAMES, type PanelName } from "./panels.ts";
 import { StateBadge } from "./StateBadge.tsx";
 import { PanelTabs, Workspace } from "./Workspace.tsx";
@@ -26,6 +28,9 @@ const previewBeside = remembered("previewBeside", true);
 export function ProjectPage({ idOrName, panel }: { idOrName: string; panel?: string }) {
   const { data: record, error } = useRecord(idOrName);
   const isGone = hasCode(error, "not_found");
+  // An address by name would not outlive a change of name.
+  if (record && record.id !== idOrName)
+    return <Redirect replace to={`/projects/${record.id}/${panel ?? "preview"}`} />;
   if (record && !isGone) {
     return <Opened record={record} panel={PANEL_NAMES.find((it) => it === panel) ?? "preview"} />;
   }
@@ -52,15 +57,15 @@ function Opened({ record, panel }: { record: Project; panel: PanelName }) {
     <ProjectContext value={{ ...record, sandbox, isAttended, attend }}>
       <Header last={<PowerMenu />}>
         <div className="row identity">
-          <h1 className="clip">{record.name}</h1>
+          <h1>
+            <ProjectMenu />
+          </h1>
           <output className="row" aria-label={t("state")}>
             <StateBadge state={sandbox.state} />
           </output>
-          {sandbox.operation && (
-            <span className="muted clip wide-only">
-              {t(`operation.${sandbox.operation.kind}`)}…
-            </span>
-          )}
+          <span className="muted clip wide-only">
+            {sandbox.operation ? describe(sandbox.operation) : sandbox.archived && t("archived")}
+          </span>
         </div>
         <PanelTabs current={panel} attendance={attendance} />
         <div className="row tools">
@@ -75,6 +80,7 @@ function Opened({ record, panel }: { record: Project; panel: PanelName }) {
         </div>
       </Header>
       <main className="column project">
+        {sandbox.operation && <Progress operation={sandbox.operation} />}
         <Banners isCutOff={isCutOff} />
         <Workspace current={panel} attendance={attendance} isSplit={hasRoom && isBeside} />
       </main>

@@ -6,7 +6,7 @@ import { api } from "../api/client.ts";
 import type { Sandbox } from "../api/types.ts";
 import { isAsleep } from "./context.ts";
 
-const THROTTLE_MS = 2000;
+const THROTTLE_MS = 1000;
 /** They take the user elsewhere, such as to another window. */
 const PASSING_KEYS = ["Alt", "Control", "Meta", "Shift", "Tab"];
 

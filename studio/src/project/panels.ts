@@ -1,6 +1,6 @@
 // The panels. All but the preview are fetched when they are first shown.
 
-import { AppWindow, Code, ScrollText, Settings, SquareTerminal } from "lucide-react";
+import { AppWindow, ChartLine, Code, ScrollText, Settings, SquareTerminal } from "lucide-react";
 import { lazy } from "react";
 import Preview from "../preview/PreviewPanel.tsx";
 
@@ -14,6 +14,7 @@ export const PANELS = {
     Panel: lazy(() => import("../terminal/TerminalPanel.tsx")),
   },
   logs: { icon: ScrollText, wakes: false, Panel: lazy(() => import("../logs/LogsPanel.tsx")) },
+  usage: { icon: ChartLine, wakes: false, Panel: lazy(() => import("../usage/UsagePanel.tsx")) },
   settings: {
     icon: Settings,
     wakes: false,

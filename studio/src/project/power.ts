@@ -16,7 +16,7 @@ export function actionLabel(action: Action, { state }: Sandbox): string {
 export function usePower() {
   const { id, attend } = useProject();
   return useMutation({
-    mutationFn(action: Exclude<Action, "delete">) {
+    mutationFn(action: Exclude<Action, "delete"> | "archive") {
       if (action === "start" || action === "restart") attend();
       const params = { path: { project: id }, query: { wait: false } };
       return api.POST(`/api/v1/projects/{project}/sandbox/${action}`, { params });

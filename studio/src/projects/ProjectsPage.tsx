@@ -1,6 +1,6 @@
 import "./projects.css";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { Boxes, Plus, SearchX, Unplug } from "lucide-react";
+import { Boxes, ChartLine, Plus, SearchX, Unplug } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { Project } from "../api/types.ts";
@@ -12,7 +12,7 @@ import { Header } from "../shell/Header.tsx";
 import { useTitle } from "../shell/title.ts";
 import { Button } from "../ui/Button.tsx";
 import { SearchBox } from "../ui/Form.tsx";
-import { Empty } from "../ui/Notice.tsx";
+import { Empty, Notice } from "../ui/Notice.tsx";
 import { type Listed, useKeptFresh, useProjects } from "./listing.ts";
 import { NewProject } from "./NewProject.tsx";
 import { StarterTile, starterTitle } from "./starters.tsx";
@@ -36,11 +36,18 @@ export function ProjectsPage() {
   );
   return (
     <>
-      <Header />
+      <Header
+        links={
+          <Link href="/usage" className="button quiet">
+            <ChartLine />
+            {t("panel.usage")}
+          </Link>
+        }
+      />
       <main className="column">
         <div className="sheet column projects">
           <header className="row">
-            <h1>{t("projects")}</h1>
+            <h1 className="page-title">{t("projects")}</h1>
             <span className="muted grow">{found?.length ? number(found.length) : ""}</span>
             {!!all?.length && (
               <>
@@ -75,9 +82,10 @@ function List({ projects }: { projects: Listed[] }) {
   const rows = list
     .getVirtualItems()
     .map((row) => ({ ...row, ...(projects[row.index] as Listed) }));
-  useKeptFresh(rows);
+  const isCutOff = useKeptFresh(rows);
   return (
     <div className="scroll" ref={scroller} hidden={projects.length === 0}>
+      {isCutOff && <Notice tone="warn">{t("cutOff")}</Notice>}
       <ul style={{ height: list.getTotalSize() }}>
         {rows.map(({ project, start, size }) => (
           <li key={project.id} style={{ top: start, height: size }}>

@@ -41,9 +41,10 @@ async function readAgain(index: number): Promise<void> {
   cache.setQueryData(["projects"], pages().with(index, page));
 }
 
-export function useKeptFresh(inView: Listed[]): void {
+/** Says whether the server has stopped answering. */
+export function useKeptFresh(inView: Listed[]): boolean {
   const pages = inView.length > 0 ? [...new Set(inView.map(({ page }) => page))] : [0];
-  useQuery({
+  const polling = useQuery({
     queryKey: ["projects in view", pages],
     queryFn: async () => {
       for (const page of pages) await readAgain(page);
@@ -53,4 +54,5 @@ export function useKeptFresh(inView: Listed[]): void {
     staleTime: POLL_MS,
     refetchInterval: POLL_MS,
   });
+  return polling.isError;
 }

@@ -7,7 +7,7 @@ import { forget } from "../lib/remembered.ts";
 import { useProject } from "../project/context.ts";
 import { Button } from "../ui/Button.tsx";
 import { ConfirmByName } from "../ui/Dialog.tsx";
-import { Section } from "./Section.tsx";
+import { Section } from "../ui/Section.tsx";
 
 export function Removal() {
   const { id, name } = useProject();

@@ -9,7 +9,7 @@ import { isJob, useServices } from "../project/records.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { Ask } from "../ui/Dialog.tsx";
 import { Input, numberIn, type Values } from "../ui/Form.tsx";
-import { Section } from "./Section.tsx";
+import { Section } from "../ui/Section.tsx";
 
 const SERVICE = "/api/v1/projects/{project}/services/{name}";
 

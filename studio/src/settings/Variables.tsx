@@ -3,8 +3,9 @@ import { Lock, Trash2 } from "lucide-react";
 import { t } from "../i18n/index.ts";
 import { useProject } from "../project/context.ts";
 import { IconButton } from "../ui/Button.tsx";
-import { Input } from "../ui/Form.tsx";
-import { ChangeForm, change, Section } from "./Section.tsx";
+import { TextArea } from "../ui/Form.tsx";
+import { Section } from "../ui/Section.tsx";
+import { ChangeForm, change } from "./ChangeForm.tsx";
 
 export function Variables() {
   const { id, env } = useProject();
@@ -35,12 +36,9 @@ export function Variables() {
       <ChangeForm
         verb={t("env.add")}
         note={t("env.note")}
-        changes={(values) => ({ env: { [values("name")]: values("value") } })}
+        changes={(values) => ({ dotenv: values("dotenv") })}
       >
-        <div className="fields">
-          <Input mono name="name" label={t("name")} />
-          <Input mono name="value" label={t("env.value")} />
-        </div>
+        <TextArea mono name="dotenv" rows={3} label={t("env.paste")} placeholder="API_KEY=…" />
       </ChangeForm>
     </Section>
   );

@@ -1,5 +1,5 @@
 import { KeyRound } from "lucide-react";
-import { useEffect } from "react";
+import { lazy, useEffect } from "react";
 import { Route, Switch } from "wouter";
 import { isSignedOut } from "../api/client.ts";
 import { language, t } from "../i18n/index.ts";
@@ -11,6 +11,8 @@ import { Empty } from "../ui/Notice.tsx";
 import { Toasts } from "../ui/Toasts.tsx";
 import { Boundary } from "./Boundary.tsx";
 import { Plain } from "./Header.tsx";
+
+const UsagePage = lazy(() => import("../usage/UsagePage.tsx"));
 
 export function App() {
   const spoken = useStore(language);
@@ -28,6 +30,9 @@ export function App() {
         </Route>
         <Route path="/projects/:project/:panel?">
           {({ project, panel }) => <ProjectPage key={project} idOrName={project} panel={panel} />}
+        </Route>
+        <Route path="/usage">
+          <UsagePage />
         </Route>
         <Route>
           <ProjectsPage />

@@ -12,8 +12,16 @@ import logo from "../ui/logo.svg";
 import { Choices, Item, Menu, Separator } from "../ui/Menu.tsx";
 import { THEMES, theme } from "../ui/theme.ts";
 
-/** `last` comes after the user's menu, in the top right corner. */
-export function Header({ children, last }: { children?: ReactNode; last?: ReactNode }) {
+interface Props {
+  /** In place of the product's name. */
+  children?: ReactNode;
+  /** Before the user's menu. */
+  links?: ReactNode;
+  /** After it, in the top right corner. */
+  last?: ReactNode;
+}
+
+export function Header({ children, links, last }: Props) {
   return (
     <header className="header">
       <Link href="/" className="button quiet home" title={t("projects")}>
@@ -21,6 +29,7 @@ export function Header({ children, last }: { children?: ReactNode; last?: ReactN
         {!children && "Sablon"}
       </Link>
       {children ?? <span className="grow" />}
+      {links}
       <UserMenu />
       {last}
     </header>

@@ -61,7 +61,7 @@ export default function TerminalPanel({ isShown }: { isShown: boolean }) {
 
   return (
     <>
-      <div className="toolbar">
+      <div className="toolbar" hidden={!current}>
         <div className="strip">
           {terminals.map((terminal, index) => (
             <Tab

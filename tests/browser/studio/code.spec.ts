@@ -1,5 +1,6 @@
 // The code panel follows the sandbox, and loses nobody's text.
 
+import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
 import { sh, test } from "./studio.ts";
 
@@ -116,4 +117,37 @@ test("files are made, found, moved, dropped in, shown and removed", async ({
   await page.keyboard.press("Delete");
   await studio.button("Delete", studio.dialog).click();
   await expect(page.getByRole("treeitem")).toHaveText(["src", "main.py"]);
+});
+
+test("a user's page is a download, and the Studio's cannot be framed", async ({
+  page,
+  studio,
+  newProject,
+}) => {
+  await sh(await newProject("shop"), "echo '<script>alert(1)</script>' >page.html");
+  const downloading = page.waitForEvent("download");
+  await page.evaluate(() => location.assign("/api/v1/projects/shop/files/page.html"));
+  expect((await downloading).suggestedFilename()).toBe("page.html");
+  await expect(studio.button("New project")).toBeVisible();
+  const policy = (await page.reload())?.headers()["content-security-policy"];
+  expect(policy).toMatch(/script-src 'self';.*frame-ancestors 'none'/);
+});
+
+test("a whole folder is dropped in, and a file is picked", async ({ page, studio, newProject }) => {
+  const shop = await newProject("shop");
+  await studio.open(shop, "code");
+  await expect(page.getByText("The workspace is empty.")).toBeVisible();
+  const folder = fileURLToPath(new URL("../apps", import.meta.url));
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await session.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+  }
+  await expect(page.getByText(/\d files uploaded/)).toBeVisible();
+
+  const choosing = page.waitForEvent("filechooser");
+  await studio.button("Upload files").click();
+  await (await choosing).setFiles(`${folder}/shop.ts`);
+  await expect(studio.file("shop.ts")).toBeVisible();
+  expect(await sh(shop, "cmp shop.ts apps/shop.ts && cat shop.ts")).toContain("Hello");
 });

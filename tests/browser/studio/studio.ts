@@ -116,3 +116,14 @@ export function inBothLanguages(declare: (words: Words) => void): void {
 export const sh = (project: Project, line: string) => project.do("exec", "--", "sh", "-c", line);
 
 export const status = async (project: Project) => JSON.parse(await project.do("status", "--json"));
+
+/** Calls the API as the signed-in page does, to set a scene quickly. */
+export function call(page: Page, method: string, path: string, body?: unknown): Promise<void> {
+  return page.evaluate(
+    async ([method, path, body]) => {
+      const response = await fetch(`/api/v1${path}`, { method, body });
+      if (!response.ok) throw new Error(await response.text());
+    },
+    [method, path, JSON.stringify(body)] as const,
+  );
+}

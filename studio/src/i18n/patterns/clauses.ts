@@ -30,4 +30,27 @@ export const clauses = {
   disk_mb: "Le disque, en Mo,",
   cpus: "Le nombre de processeurs",
   pause_after: "Le délai de mise en veille",
+  setup: "de préparation",
+  install: "d'installation",
+
+  "is not of the form NAME=VALUE": "n'est pas de la forme NOM=VALEUR",
+  "opens a quote that is never closed": "ouvre un guillemet qui n'est jamais fermé",
+  "goes on after its closing quote": "continue après son guillemet fermant",
+
+  "none of it can be read": "rien n'y est lisible",
+  "it is damaged, or was changed after it was written":
+    "elle est endommagée, ou a été modifiée après son écriture",
+  "its files overlap": "ses fichiers se chevauchent",
+  "its list of files is damaged": "sa liste de fichiers est endommagée",
+  "it is empty": "elle est vide",
+  "it is not a zip": "ce n'est pas un zip",
+  "it is cut short, or its end is damaged": "elle est tronquée, ou sa fin est endommagée",
+  "it holds more than {most} files": "elle contient plus de {most} fichiers",
+  "{name} is damaged": "{name} est endommagé",
+  "{name} is in it twice": "{name} y figure deux fois",
+  "{name} is too large": "{name} est trop gros",
+  "{name} needs a password": "{name} demande un mot de passe",
+  "{name} is compressed by a method other than Deflate":
+    "{name} est compressé autrement qu'avec Deflate",
+  "{name} would lead outside the project": "{name} mènerait hors du projet",
 };

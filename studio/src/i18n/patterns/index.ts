@@ -1,9 +1,10 @@
 // The server's English, and its French. `{name}` stands for a value that is carried over as it
 // is, and `{Name}` for one of the clauses. The first pattern that fits is taken.
 
+import { archive } from "./archive.ts";
 import { files } from "./files.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
 
 export { clauses as CLAUSES } from "./clauses.ts";
-export const SENTENCES = { ...sandbox, ...settings, ...files };
+export const SENTENCES = { ...sandbox, ...settings, ...archive, ...files };

@@ -1,4 +1,6 @@
 export const sandbox = {
+  "The sandbox ran out of memory while running `{command}`: its limit is {limit} MB.":
+    "La sandbox a manqué de mémoire en exécutant « {command} » : sa limite est de {limit} Mo.",
   "The sandbox ran out of memory: its limit is {limit} MB.":
     "La sandbox a manqué de mémoire : sa limite est de {limit} Mo.",
   "If this happens again, run lighter commands or raise the limit.":
@@ -22,8 +24,8 @@ export const sandbox = {
     "Réessayez un peu plus tard, ou mettez un autre projet en veille.",
   "The sandbox's volume is missing from the data folder.":
     "Le volume de la sandbox manque dans le dossier de données.",
-  "Put it back from a backup and start again, or use Delete to begin with no files.":
-    "Remettez-le depuis une sauvegarde puis démarrez, ou utilisez Supprimer pour repartir sans fichiers.",
+  "Put it back from a backup and start again, supply a zip, or use Delete to begin with no files.":
+    "Remettez-le depuis une sauvegarde puis démarrez, fournissez un zip, ou utilisez Supprimer pour repartir sans fichiers.",
   "The starter does not fit on a disk of {size} MB.":
     "Le modèle ne tient pas sur un disque de {size} Mo.",
   "The project has been removed.": "Le projet a été supprimé.",
@@ -43,4 +45,19 @@ export const sandbox = {
     "Une partie de la sortie n'a pas pu être journalisée. Le disque est peut-être plein.",
   "Starting: {command}": "Démarrage : {command}",
   "{count} bytes are no longer kept": "{count} octets ne sont plus conservés",
+
+  "The disk of {size} MB is nearly full. Remove files, or make it larger.":
+    "Le disque de {size} Mo est presque plein. Supprimez des fichiers, ou agrandissez-le.",
+  "The files do not fit on a disk of {size} MB. Raise its size again.":
+    "Les fichiers ne tiennent pas sur un disque de {size} Mo. Agrandissez-le de nouveau.",
+  "The machine's disk is nearly full. The files are intact. Try again once its operator has made room.":
+    "Le disque de la machine est presque plein. Les fichiers sont intacts. Réessayez quand l'opérateur aura fait de la place.",
+  "The sandbox was paused because the machine's disk is nearly full. Nothing was lost. Resume it and remove files, or ask the operator for room.":
+    "La sandbox a été mise en pause, car le disque de la machine est presque plein. Rien n'est perdu. Reprenez-la et supprimez des fichiers, ou demandez de la place à l'opérateur.",
+  "The sandbox was turned off while it was paused, because the machine ran out of memory and swap. Its files are intact, and its services start again with it.":
+    "La sandbox a été éteinte pendant sa pause, car la machine n'avait plus de mémoire ni de swap. Ses fichiers sont intacts, et ses services redémarrent avec elle.",
+  "The {Job} command failed. Its log says why. Restart to run it again.":
+    "La commande {Job} a échoué. Son journal en donne la raison. Redémarrez pour la relancer.",
+  "The variable {name} was encrypted with another secret key. Put that key back, or set the variable again.":
+    "La variable {name} a été chiffrée avec une autre clé secrète. Remettez cette clé, ou définissez de nouveau la variable.",
 };

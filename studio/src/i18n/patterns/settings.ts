@@ -9,8 +9,8 @@ export const settings = {
     "« {name} » n'est pas un nom valide : utilisez jusqu'à 64 lettres, chiffres, espaces et - _ . ', en commençant par une lettre ou un chiffre.",
   "`{Field}` must be from {least} to {most}, not {value}.":
     "{Field} doit être entre {least} et {most}, et non {value}.",
-  '`{Field}` must be a duration such as 15m, not "{text}".':
-    "{Field} doit être une durée comme 15m, et non « {text} ».",
+  '`{Field}` must be a duration such as 15m, of up to 10 years, not "{text}".':
+    "{Field} doit être une durée comme 15m, d'au plus 10 ans, et non « {text} ».",
   '"{name}" is not a variable\'s name: use letters, digits and _, and do not start with a digit.':
     "« {name} » n'est pas un nom de variable : utilisez des lettres, des chiffres et _, sans commencer par un chiffre.",
   "The value of {name} holds a NUL character.": "La valeur de {name} contient un caractère NUL.",
@@ -23,4 +23,16 @@ export const settings = {
   "A project has at most {most} services. Remove one first.":
     "Un projet a au plus {most} services. Retirez-en un d'abord.",
   "There is no service named {name}.": "Aucun service ne s'appelle {name}.",
+  "Line {line} of the .env {Flaw}.": "La ligne {line} du .env {Flaw}.",
+  "The files need a disk of at least {size} MB.":
+    "Les fichiers demandent un disque d'au moins {size} Mo.",
+  '"{path}" is not a path inside the workspace, such as api/node_modules.':
+    "« {path} » n'est pas un chemin de l'espace de travail, comme api/node_modules.",
+  "A project keeps at most {most} paths.": "Un projet conserve au plus {most} chemins.",
+  "A project has at most {most} shares. Revoke one first.":
+    "Un projet a au plus {most} partages. Révoquez-en un d'abord.",
+  "The name `{name}` is kept for the {Job} command.":
+    "Le nom {name} est réservé à la commande {Job}.",
+  '{prefix}"{name}" is not a valid name: use up to 40 lower-case letters, digits, - and _, starting with a letter or digit.':
+    "« {name} » n'est pas un nom valide : utilisez jusqu'à 40 minuscules, chiffres, - et _, en commençant par une lettre ou un chiffre.",
 };

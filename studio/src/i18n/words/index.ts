@@ -6,7 +6,16 @@ import { general } from "./general.ts";
 import { panels } from "./panels.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
+import { usage } from "./usage.ts";
 
 export type Words = Record<string, [english: string, french: string]>;
 
-export const words = { ...general, ...sandbox, ...panels, ...code, ...settings, ...errors };
+export const words = {
+  ...general,
+  ...sandbox,
+  ...panels,
+  ...code,
+  ...settings,
+  ...usage,
+  ...errors,
+};

@@ -64,4 +64,63 @@ export const sandbox = {
     "The banner says why. The logs can still be read.",
     "Le bandeau en donne la raison. Les journaux restent lisibles.",
   ],
+  "idle.archived": ["The sandbox is archived", "La sandbox est archivée"],
+  "idle.archived.text": [
+    "Its files come back as soon as you work in it.",
+    "Ses fichiers reviennent dès que vous y travaillez.",
+  ],
+  archived: ["Archived", "Archivée"],
+
+  "operation.restoring.text": [
+    "The files are coming back from the archive.",
+    "Les fichiers reviennent de l'archive.",
+  ],
+  "operation.setting_up.text": [
+    "The setup command is running on the new container.",
+    "La commande de préparation s'exécute sur le nouveau conteneur.",
+  ],
+  "operation.installing.text": [
+    "What the archive left out is being made again.",
+    "Ce que l'archive a laissé de côté est en cours de réinstallation.",
+  ],
+  "operation.stopping.text": [
+    "Its processes are given a moment to end.",
+    "Ses processus ont un instant pour se terminer.",
+  ],
+  "operation.archiving.text": [
+    "The files are being written to a zip.",
+    "Les fichiers sont en cours d'écriture dans un zip.",
+  ],
+  "operation.deleting.text": [
+    "The files are being erased.",
+    "Les fichiers sont en cours d'effacement.",
+  ],
+
+  "recovery.supply": ["Supply a zip", "Fournir un zip"],
+  "recovery.salvage": ["Take what can be read", "Récupérer ce qui est lisible"],
+  "recovery.salvage.text": [
+    "The sandbox starts with the files that can still be read. The settings then list the others.",
+    "La sandbox démarre avec les fichiers encore lisibles. Les paramètres donnent ensuite la liste des autres.",
+  ],
+  "recovery.salvage.verb": ["Start with them", "Démarrer ainsi"],
+
+  "warning.disk_nearly_full": ["The disk is nearly full.", "Le disque est presque plein."],
+  "warning.setup_failed": ["The setup command failed.", "La commande de préparation a échoué."],
+  "warning.install_failed": ["The install command failed.", "La commande d'installation a échoué."],
+  "warning.archive_failed": [
+    "The archive could not be written. The files stay where they are.",
+    "L'archive n'a pas pu être écrite. Les fichiers restent en place.",
+  ],
+  "warning.files_lost": [
+    "Some files could not be read. The settings list them.",
+    "Certains fichiers étaient illisibles. Les paramètres en donnent la liste.",
+  ],
+  "warning.turned_off_for_memory": [
+    "It was turned off because the machine was short of memory.",
+    "Elle a été éteinte, car la machine manquait de mémoire.",
+  ],
+  "warning.paused_for_disk": [
+    "It was paused because the machine's disk is nearly full.",
+    "Elle a été mise en pause, car le disque de la machine est presque plein.",
+  ],
 } satisfies Words;

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useId } from "react";
+import type { ReactNode } from "react";
 import { inForm, refresh } from "../api/cache.ts";
 import { api, inProject } from "../api/client.ts";
 import type { Schemas } from "../api/types.ts";
@@ -16,25 +16,6 @@ export async function change(project: string, body: Changes): Promise<void> {
   await Promise.all([refresh("project"), refresh("records", project)]);
 }
 
-interface SectionProps {
-  title: string;
-  text?: string;
-  children: ReactNode;
-}
-
-export function Section({ title, text, children }: SectionProps) {
-  const id = useId();
-  return (
-    <section className="stack" aria-labelledby={id}>
-      <header>
-        <h2 id={id}>{title}</h2>
-        {text && <p className="muted">{text}</p>}
-      </header>
-      <div className="card stack">{children}</div>
-    </section>
-  );
-}
-
 interface ChangeFormProps {
   verb?: string;
   /** What saving will do besides, such as a restart. */
@@ -46,14 +27,17 @@ interface ChangeFormProps {
 export function ChangeForm({ verb, note, changes, children }: ChangeFormProps) {
   const { id } = useProject();
   const saving = useMutation({ mutationFn: (body: Changes) => change(id, body), meta: inForm });
-  const submit = (values: Values, form: HTMLFormElement) =>
+  const submit = (values: Values, form: HTMLFormElement) => {
+    const typed = () => JSON.stringify([...new FormData(form)]);
+    const sent = typed();
     saving.mutate(changes(values), {
       onSuccess() {
-        // The fields go back to their defaults, which are by now what the server has.
-        form.reset();
+        // The fields' defaults are by now what the server has, but typing may have gone on.
+        if (typed() === sent) form.reset();
         toast(t("saved"));
       },
     });
+  };
   return (
     <Form onSubmit={submit}>
       {children}
