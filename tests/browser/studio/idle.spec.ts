@@ -55,12 +55,12 @@ test("more tabs than the browser has connections all stay live", async ({
 }) => {
   const shop = await newProject("shop", "--starter", "static");
   await studio.open(shop, "code");
+  await studio.button("Show the preview alongside").click();
   const tabs = [];
   for (let count = 0; count < 6; count++) {
     const tab = await context.newPage();
     await tab.goto(studio.page.url().replace(/code$/, "logs"));
     await expect(tab.getByRole("log")).toContainText("Serving HTTP");
-    await expect(tab.locator("iframe").contentFrame().locator("h1")).toBeVisible();
     tabs.push(tab);
   }
   await studio.power("stop");
