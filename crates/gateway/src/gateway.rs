@@ -18,6 +18,7 @@ use crate::{
     address::{Address, OUR_PATHS, Target},
     from_app::Fence,
     headers::text,
+    page::Language,
     presence::{self, INPUT_PATH, SCRIPT_PATH},
     proxy::Proxy,
     replies::{refusal, uncached},
@@ -73,7 +74,7 @@ impl Gateway {
     }
 
     async fn answer(&self, address: Option<Address>, host: &str, request: Request) -> Response {
-        let as_page = is_navigation(request.headers());
+        let as_page = is_navigation(request.headers()).then(|| Language::of(request.headers()));
         let outcome = match address {
             Some(address) => {
                 self.serve(&Target { address, origin: ["http://", host].concat() }, request).await
@@ -98,7 +99,12 @@ impl Gateway {
 
         if let Some(path) = request.uri().path().strip_prefix(OUR_PATHS) {
             return match path {
-                PROGRESS_PATH => Ok(waiting::progress(&sandbox, target.address.port).await),
+                PROGRESS_PATH => Ok(waiting::progress(
+                    &sandbox,
+                    target.address.port,
+                    Language::of(request.headers()),
+                )
+                .await),
                 SCRIPT_PATH => Ok(presence::script()),
                 INPUT_PATH if request.method() == Method::POST => {
                     presence::take_input(&sandbox).await

@@ -22,3 +22,16 @@
     addEventListener(type, onInput, { capture: true, passive: true });
   }
 })();
+
+// Tells the Studio's address bar where this frame is. No other origin may frame it.
+if (parent !== window) {
+  let told = "";
+  const tell = () => {
+    const path = location.pathname + location.search + location.hash;
+    if (path !== told) parent.postMessage({ sablonPath: path }, "*");
+    told = path;
+  };
+  tell();
+  // Not every browser announces what `history.pushState` does.
+  setInterval(tell, 300);
+}

@@ -17,5 +17,6 @@ mod to_app;
 mod token;
 mod upstream;
 mod waiting;
+mod waiting_page;
 
-pub use self::{gateway::Gateway, page::page, site::Site};
+pub use self::{gateway::Gateway, site::Site};

@@ -42,7 +42,8 @@ impl Proxy {
         let (patience, presence) =
             (Patience::of(&request), Presence::of(&target.origin, request.headers()));
         let mut hold = (presence != Presence::Absent).then(|| sandbox.in_use());
-        if patience == Patience::Page {
+        let is_page = patience != Patience::Program;
+        if is_page {
             // A script cannot be added to a page that is compressed.
             request.headers_mut().remove(header::ACCEPT_ENCODING);
         }
@@ -80,7 +81,7 @@ impl Proxy {
         from_app::confine(response.headers_mut(), &self.site, target);
         *response.version_mut() = Version::HTTP_11;
         let response = response.map(|body| holding(body, hold));
-        Ok(if patience == Patience::Page { presence::with_script(response) } else { response })
+        Ok(if is_page { presence::with_script(response) } else { response })
     }
 
     /// The outer error is about reaching the app, and the inner one about its answer.

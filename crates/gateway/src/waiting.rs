@@ -3,24 +3,16 @@
 
 use std::time::Duration;
 
-use axum::{
-    extract::Request,
-    response::{Html, Response},
-};
+use axum::{extract::Request, response::Response};
 use http::{Method, StatusCode};
-use sablon_protocol::{
-    Code, Error, Result,
-    api::{Operation, OperationView, SandboxView, State},
-};
+use sablon_protocol::{Code, Error, Result, api::State};
 use sablon_sandboxes::{Guest, Sandbox};
 use tokio::{
     net::UnixStream,
     time::{Instant, sleep, timeout},
 };
 
-use crate::{
-    address::OUR_PATHS, page, presence::SCRIPT_PATH, replies::uncached, site::is_navigation,
-};
+use crate::{page::Language, replies::uncached, site::is_navigation, waiting_page::waiting_page};
 
 /// Under [`OUR_PATHS`].
 pub(crate) const PROGRESS_PATH: &str = "progress";
@@ -32,20 +24,20 @@ const SHORTEST_RETRY: Duration = Duration::from_millis(5);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Patience {
     /// Somebody is looking at a blank tab, which can safely be loaded again.
-    Page,
+    Page(Language),
     Program,
 }
 
 impl Patience {
     pub(crate) fn of(request: &Request) -> Self {
         let is_page = request.method() == Method::GET && is_navigation(request.headers());
-        if is_page { Self::Page } else { Self::Program }
+        if is_page { Self::Page(Language::of(request.headers())) } else { Self::Program }
     }
 
     /// A step that has a deadline of its own, which is too far off for a blank tab.
     pub(crate) async fn wait_for<T>(self, step: impl Future<Output = Result<T>>) -> Result<T> {
         match self {
-            Self::Page => (timeout(PAGE_HOLD, step).await)
+            Self::Page(_) => (timeout(PAGE_HOLD, step).await)
                 .map_err(|_| Code::Unresponsive.because("The sandbox has not answered yet."))?,
             Self::Program => step.await,
         }
@@ -53,7 +45,7 @@ impl Patience {
 
     pub(crate) async fn wait_for_app(self, guest: &Guest, port: u16) -> Result<UnixStream> {
         let hold = match self {
-            Self::Page => PAGE_HOLD,
+            Self::Page(_) => PAGE_HOLD,
             Self::Program => PROGRAM_HOLD,
         };
         let began = Instant::now();
@@ -70,7 +62,9 @@ impl Patience {
 
     pub(crate) fn give_up(self, sandbox: &Sandbox, port: u16, obstacle: Error) -> Result<Response> {
         match self {
-            Self::Page => Ok(waiting_page(&sandbox.view(), port, Some(obstacle))),
+            Self::Page(language) => {
+                Ok(waiting_page(language, &sandbox.view(), port, Some(obstacle)))
+            }
             Self::Program => Err(obstacle),
         }
     }
@@ -78,56 +72,17 @@ impl Patience {
 
 /// What the waiting page polls: no content once the app listens, and until then the page as it
 /// should now read. It wakes nothing.
-pub(crate) async fn progress(sandbox: &Sandbox, port: u16) -> Response {
+pub(crate) async fn progress(sandbox: &Sandbox, port: u16, language: Language) -> Response {
     let knock = async {
         let guest = sandbox.guest_if_awake(Duration::ZERO).await;
         guest.ok_or(Code::Asleep.because(""))?.tunnel(port).await
     };
     let view = sandbox.view();
     if view.state != State::Running {
-        return waiting_page(&view, port, None);
+        return waiting_page(language, &view, port, None);
     }
-    match Patience::Page.wait_for(knock).await {
+    match Patience::Page(language).wait_for(knock).await {
         Ok(_) => uncached(StatusCode::NO_CONTENT),
-        Err(obstacle) => waiting_page(&view, port, Some(obstacle)),
-    }
-}
-
-fn waiting_page(view: &SandboxView, port: u16, obstacle: Option<Error>) -> Response {
-    const BY_ITSELF: &str = "This page turns into the app as soon as it is ready.";
-    let obstacle = obstacle.filter(|it| !matches!(it.code, Code::NothingListening | Code::Asleep));
-    let html = match (view.state, &view.failure, obstacle) {
-        (State::Starting, ..) => page(&starting(view.operation), BY_ITSELF),
-        (State::Waking, ..) => page("Waking the sandbox", BY_ITSELF),
-        (State::Failed, Some(failure), _) => page("The sandbox has failed", &failure.message),
-        (_, Some(failure), _) => page("The sandbox cannot run", &failure.message),
-        (State::Pausing | State::Paused, ..) => {
-            page("The sandbox is paused", "Click anywhere to resume it.")
-        }
-        (State::Running, _, Some(obstacle)) => page("Waiting for the sandbox", &obstacle.message),
-        (State::Running, ..) => page(
-            "Waiting for the app",
-            &format!(
-                "Nothing listens on port {port} yet. {BY_ITSELF} If that takes long, \
-                 `sablon logs` may say why."
-            ),
-        ),
-        _ => page("The sandbox is off", "Click anywhere to start it."),
-    };
-    let html = format!(
-        "{html}<script data-poll=\"{OUR_PATHS}{PROGRESS_PATH}\">{}</script>\
-         <script src=\"{OUR_PATHS}{SCRIPT_PATH}\"></script>",
-        include_str!("waiting.js")
-    );
-    uncached((StatusCode::SERVICE_UNAVAILABLE, Html(html)))
-}
-
-fn starting(operation: Option<OperationView>) -> String {
-    let percent = operation.and_then(|it| it.progress?.percent()).unwrap_or(0);
-    match operation.map(|operation| operation.kind) {
-        Some(Operation::Restoring) => format!("Restoring the files: {percent}%"),
-        Some(Operation::SettingUp) => "Running the setup command".into(),
-        Some(Operation::Installing) => "Installing dependencies".into(),
-        _ => "Starting the sandbox".into(),
+        Err(obstacle) => waiting_page(language, &view, port, Some(obstacle)),
     }
 }

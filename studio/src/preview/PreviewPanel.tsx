@@ -19,6 +19,7 @@ import { Choices, Menu } from "../ui/Menu.tsx";
 import { type Ports, usePorts } from "./ports.ts";
 import { Sharing } from "./Sharing.tsx";
 import { Stage } from "./Stage.tsx";
+import { useWhereabouts } from "./whereabouts.ts";
 
 const DEVICES = [
   { name: "desktop", icon: Monitor, width: "100%" },
@@ -43,20 +44,22 @@ export default function PreviewPanel() {
   });
 
   const path = visit.port === port ? visit.path : "/";
+  const visitKey = `${port} ${visit.count}`;
+  const shown = pathIn(useWhereabouts(access?.url, visitKey) ?? path);
   const goTo = (path: string) => setVisit({ port, path, count: visit.count + 1 });
   // The link signs the browser in to the preview, and leads to its root.
   const url = access && (path === "/" ? access.link : access.url + path);
   return (
     <>
       <div className="toolbar">
-        <IconButton icon={RotateCw} label={t("preview.reload")} onClick={() => goTo(path)} />
+        <IconButton icon={RotateCw} label={t("preview.reload")} onClick={() => goTo(shown)} />
         <Form className="address" onSubmit={(values) => goTo(pathIn(values("path")))}>
           <PortPicker {...ports} />
           <input
-            key={`${port} ${visit.count}`}
+            key={`${visitKey} ${shown}`}
             name="path"
             aria-label={t("preview.address")}
-            defaultValue={path}
+            defaultValue={shown}
             disabled={!access || admittedAt !== access.url}
             enterKeyHint="go"
             {...VERBATIM}
@@ -80,7 +83,7 @@ export default function PreviewPanel() {
       </div>
       {port && isSharing && <Sharing port={port} onClose={() => setSharing(false)} />}
       <Stage
-        key={`${port} ${visit.count}`}
+        key={visitKey}
         ports={ports}
         url={url}
         width={width}

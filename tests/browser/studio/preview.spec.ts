@@ -14,9 +14,11 @@ test("the frame keeps a login, and takes an address, a width and a port", async 
   await studio.open(shop);
   await expect(page.getByText("Nothing to preview yet")).toBeVisible();
   await shop.serveShop();
+  await expect(page.getByLabel("Address")).toHaveValue("/login");
   await studio.app.getByRole("textbox").fill("Ada");
   await studio.app.getByRole("button").click();
   await expect(studio.app.locator("h1")).toHaveText("Hello, Ada");
+  await expect(page.getByLabel("Address")).toHaveValue("/");
 
   await page.getByLabel("Address").fill("headers");
   await page.keyboard.press("Enter");

@@ -47,6 +47,8 @@ async fn a_tab_left_open_does_not_undo_turning_off() {
     let shop = App::serving(&sablon, "shop").await;
     shop.project.api.stop().await.unwrap();
     assert!(text(shop.get("/.sablon/progress")).await.contains("The sandbox is off"));
+    let in_french = shop.get("/.sablon/progress").header("accept-language", "fr-FR,en;q=0.5");
+    assert!(text(in_french).await.contains("La sandbox est éteinte"));
     let redial = (shop.anonymous(Method::GET, shop.host(), "/"))
         .header("cookie", shop.cookie().await)
         .header("origin", &shop.preview.url)
