@@ -37,12 +37,17 @@ has_node() {
 # The Studio is built with Node 20.19, 22.12 or later. Where the system's is older, as on Debian 12
 # and Ubuntu 24.04, a private copy is kept in the user's cache.
 need_node() {
-  local version=v24.16.0 arch home=${XDG_CACHE_HOME:-$HOME/.cache}/sablon/node
+  local release=https://nodejs.org/dist/v24.16.0 tarball home=${XDG_CACHE_HOME:-$HOME/.cache}/sablon/node
   PATH=$home/bin:$PATH
   has_node && return
-  arch=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  tarball=node-${release##*/}-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/').tar.gz
   mkdir -p "$home"
-  curl --proto '=https' -sSf "https://nodejs.org/dist/$version/node-$version-linux-$arch.tar.gz" |
-    tar -xz --strip-components=1 --no-same-owner -C "$home"
+  (
+    cd "$home" || exit
+    curl --proto '=https' -sSf --remote-name-all "$release/$tarball" "$release/SHASUMS256.txt"
+    sha256sum --quiet --check --ignore-missing SHASUMS256.txt
+    tar -xzf "$tarball" --strip-components=1 --no-same-owner
+    rm "$tarball"
+  )
   hash -r
 }

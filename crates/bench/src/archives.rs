@@ -16,8 +16,11 @@ use crate::{
 
 /// Real files of the default image, which nobody chose for how they compress.
 const SHAPES: [(&str, &str); 2] = [
-    ("small files", "cp -r --parents /usr/include /usr/lib/python3* /usr/share/{perl*,zoneinfo} $(npm root -g) ."),
-    ("large files", "cp -L $(which node) . && find /usr/libexec/gcc -name cc1 -exec cp {} . \\;"),
+    (
+        "small files",
+        "cp -r --parents /usr/include /usr/lib/python3* /usr/share/{perl*,zoneinfo} /opt/node/{include,lib/node_modules} .",
+    ),
+    ("large files", "find /opt/node/lib /usr/libexec/gcc -type f -size +20M -exec cp -t . {} +"),
 ];
 
 pub(crate) async fn measure(sablon: &Sablon, rounds: u16) -> Result<Report> {
@@ -39,14 +42,23 @@ pub(crate) async fn measure(sablon: &Sablon, rounds: u16) -> Result<Report> {
             writes[0].extend([write]);
             restores[0].extend([restore]);
             shell(host.path(), "rm -rf theirs.zip out; mkdir out; sync").await?;
-            writes[1].extend([timed(shell(host.path(), "7zz a -tzip -mx3 -mmt -snl theirs.zip workspace")).await?]);
+            writes[1].extend([timed(shell(
+                host.path(),
+                "7zz a -tzip -mx3 -mmt -snl theirs.zip workspace",
+            ))
+            .await?]);
             restores[1].extend([timed(shell(host.path(), "bsdtar -xf plain.zip -C out")).await?]);
             shell(host.path(), "sync").await?;
         }
         let archive = project.api.get().await?.archive.context("there is no archive")?;
-        let size = archive.zip_bytes as f64 / fs::metadata(host.path().join("plain.zip"))?.len() as f64;
+        let size =
+            archive.zip_bytes as f64 / fs::metadata(host.path().join("plain.zip"))?.len() as f64;
         let (megabytes, entries) = (archive.contents.bytes / 1_000_000, archive.contents.entries);
-        report.add(&format!("Archive {megabytes} MB in {entries} entries ({size:.2}× `zip -r`)"), Some(2), &writes);
+        report.add(
+            &format!("Archive {megabytes} MB in {entries} entries ({size:.2}× `zip -r`)"),
+            Some(2),
+            &writes,
+        );
         report.add("Restore it", Some(2), &restores);
         project.api.remove(shape).await?;
     }

@@ -54,11 +54,12 @@ TMPDIR=$dir unshare --net --pid --mount-proc --kill-child bash -euc run >log 2>&
 
 set +e
 read -r _
-{ kill -KILL $! && wait; } 2>/dev/null
+exec 2>/dev/null
+kill -KILL $! && wait
 # On cgroup v1, a frozen process dies only once it is thawed.
-cgroups -name freezer.state | while read -r state; do echo THAWED >"$state"; done 2>/dev/null
+cgroups -name freezer.state | while read -r state; do echo THAWED >"$state"; done
 for _ in {1..100}; do
-  cgroups -type d -delete 2>/dev/null && break
+  cgroups -type d -delete && break
   sleep 0.1
 done
 rm -rf --one-file-system "$dir"
