@@ -14,6 +14,7 @@ pub struct Recovery {
 pub struct Found {
     /// The container of the recorded generation is alive.
     pub container: bool,
+    pub frozen: bool,
     /// An archive is recorded as holding the files.
     pub archived: bool,
 }
@@ -37,6 +38,13 @@ pub fn recover(recorded: Status, found: Found) -> Recovery {
         );
         return Recovery { status: Status::failed(lost), transition: None };
     }
+    // A pause or a resume may have happened while nothing could be saved.
+    let is_settled = recorded.intent().is_none() || is_archiving;
+    let repair = match (recorded.state, found.frozen) {
+        (State::Running, true) if is_settled => Some(Transition::Wake),
+        (State::Paused, false) if is_settled => Some(Transition::Pause),
+        _ => None,
+    };
     let stray = (found.container && !expects_container).then_some(Transition::Discard);
-    Recovery { transition: recorded.intent().or(stray), status: recorded }
+    Recovery { transition: repair.or(recorded.intent()).or(stray), status: recorded }
 }

@@ -1,7 +1,7 @@
 //! Where a sandbox stands, and how each transition moves it.
 
 use sablon_protocol::{
-    Error, Result,
+    Code, Error, Result,
     api::{Action, Failure, Operation, State},
 };
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,13 @@ pub enum Transition {
     Delete,
     /// Removes a container that the status no longer accounts for, and leaves the status be.
     Discard,
+}
+
+impl Transition {
+    /// Whether its failure is the sandbox's, which must then be left with no container.
+    pub(crate) fn fails_the_sandbox(self) -> bool {
+        matches!(self, Self::Start | Self::Wake | Self::Stop | Self::Delete)
+    }
 }
 
 impl From<State> for Status {
@@ -113,6 +120,10 @@ impl Status {
 
     /// A paused sandbox that finds no place keeps its processes, and shows the same banner.
     pub(crate) fn turned_away(&self, error: Error) -> Self {
+        // That reason is what opens the ways to recover.
+        if self.failure.as_ref().is_some_and(|failure| failure.reason == Code::RestoreFailed) {
+            return self.clone();
+        }
         let state = if self.state == State::Paused { State::Paused } else { State::Failed };
         Self { state, ..Self::failed(error) }
     }

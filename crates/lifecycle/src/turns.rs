@@ -161,7 +161,7 @@ impl<W> Lifecycle<W> {
                 self.answer(ask, outcome.clone());
             }
         }
-        if outcome.is_err() && matches!(transition, Transition::Start | Transition::Wake) {
+        if outcome.is_err() && transition.fails_the_sandbox() {
             self.begin(Transition::Discard);
         }
     }

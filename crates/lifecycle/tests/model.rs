@@ -84,12 +84,9 @@ impl World {
                 self.under_way = None;
                 self.feed(Input::Finished(Ok(())));
             }
-            (
-                Step::Fail,
-                Some(
-                    Transition::Start | Transition::Wake | Transition::Pause | Transition::Archive,
-                ),
-            ) => {
+            (Step::Fail, Some(transition))
+                if !matches!(transition, Transition::Discard | Transition::Clear) =>
+            {
                 self.under_way = None;
                 self.feed(Input::Finished(Err(Code::StartTimeout.because("injected"))));
             }
@@ -113,6 +110,7 @@ impl World {
                 }
                 let found = Found {
                     container: self.container != Container::Absent,
+                    frozen: self.container == Container::Frozen,
                     archived: self.archived,
                 };
                 let recovery = recover(self.recorded.clone(), found);
@@ -277,4 +275,14 @@ fn whoever_returns_during_an_archive_gets_the_paused_sandbox() {
 fn stop_gets_past_a_start_that_hangs() {
     let world = after([Step::Ask(Request::Work), Step::Ask(Request::Stop), Step::LosePatience]);
     assert_eq!(world.under_way, Some(Transition::Stop));
+}
+
+#[test]
+fn a_container_is_frozen_or_thawed_to_match_a_record_that_missed_it() {
+    for (state, frozen, repair) in
+        [(State::Running, true, Transition::Wake), (State::Paused, false, Transition::Pause)]
+    {
+        let found = Found { container: true, frozen, archived: false };
+        assert_eq!(recover(state.into(), found).transition, Some(repair));
+    }
 }

@@ -1,14 +1,15 @@
 //! Has a worker zip a volume, or unzip into a new one. The worker speaks to the server itself, on
 //! the request's connection, so no byte of a user's passes through this process.
 
-use std::{os::fd::AsFd, process::Stdio};
+use std::{os::fd::AsFd, process::Stdio, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use sablon_protocol::{Error, Id, archive::Reading, machine::Files, step, wire::Writer};
-use tokio::{io::AsyncWriteExt, process::Command};
+use tokio::{io::AsyncWriteExt, process::Command, time::sleep};
 
 use crate::{
     host::Host,
+    pressure::no_room,
     program::{blocking, release},
     sandboxes::Sandboxes,
     slots::Slot,
@@ -45,13 +46,18 @@ impl Sandboxes {
         sandbox: Id,
         disk_mb: u32,
         reading: Reading,
+        sets_volume_aside: bool,
         server: &mut Writer,
     ) -> Result<()> {
         let mut held = self.hold(&sandbox).await;
         held.kill().await?;
         let host = self.host.clone();
         let (volume, draft) = blocking(move || host.volumes.empty_draft(disk_mb)).await?;
-        if !work(&self.host, &volume, Task::Unpack { reading }, server).await? {
+        let is_whole = tokio::select! {
+            is_whole = work(&self.host, &volume, Task::Unpack { reading }, server) => is_whole?,
+            Err(error) = write_behind(&volume) => return Err(error),
+        };
+        if !is_whole {
             release(volume).await;
             return Ok(());
         }
@@ -59,6 +65,9 @@ impl Sandboxes {
         let volume = blocking(move || {
             step("restore-unpacked")?;
             volume.sync()?;
+            if sets_volume_aside {
+                host.volumes.set_aside(&sandbox)?;
+            }
             host.volumes.replace(draft, &sandbox)?;
             step("restore-volume-replaced")?;
             Ok(volume)
@@ -68,10 +77,20 @@ impl Sandboxes {
     }
 }
 
+/// Keeps the disk busy while files are unpacked, so that little is left for the last sync.
+async fn write_behind(volume: &Arc<Volume>) -> Result<()> {
+    loop {
+        sleep(Duration::from_millis(20)).await;
+        let volume = volume.clone();
+        blocking(move || volume.sync()).await?;
+    }
+}
+
 /// Says whether it succeeded. If not, the worker has told the server why.
 async fn work(host: &Host, volume: &Volume, task: Task, server: &mut Writer) -> Result<bool> {
     let claim = Id::random();
     let slot = Slot::claim(&host.paths, &claim)?;
+    let fills_the_disk = matches!(task, Task::Unpack { .. });
     let run = async {
         server.message(&Ok::<_, Error>(())).await?;
         let mut worker = Command::new("/proc/self/exe")
@@ -90,8 +109,7 @@ async fn work(host: &Host, volume: &Volume, task: Task, server: &mut Writer) -> 
         let mut is_disk_full = host.is_disk_full.subscribe();
         tokio::select! {
             status = worker.wait() => Ok(status?.success()),
-            // One that began on a full disk is a download, or fails by itself.
-            _ = is_disk_full.changed() => bail!("the disk filled while a zip was written or read"),
+            _ = is_disk_full.wait_for(|is_full| *is_full), if fills_the_disk => bail!(no_room()),
         }
     };
     let outcome = run.await;

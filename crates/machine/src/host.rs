@@ -16,13 +16,15 @@ pub(crate) struct Host {
     pub(crate) platform: Platform,
     pub(crate) volumes: Volumes,
     pub(crate) runtime: PathBuf,
+    /// In bytes.
+    pub(crate) disk_floor: u64,
     pub(crate) is_disk_full: watch::Sender<bool>,
 }
 
 impl Host {
     /// Comes with the containers that have survived the last process.
     pub(crate) async fn open(config: Config) -> Result<(Arc<Self>, Vec<Container>)> {
-        let Config { paths, cache_dir, runtime, egress_allow: allow, .. } = config;
+        let Config { paths, cache_dir, runtime, egress_allow: allow, floors, .. } = config;
         let survivors = Container::survivors(&paths).await?;
         let (instance, run_dir) = (paths.instance().into(), paths.run_dir().into());
         let network = Network::open(sablon_network::Config { instance, run_dir, allow }).await?;
@@ -32,8 +34,10 @@ impl Host {
         }
         let cache = Cache::open(&cache_dir)?;
         let volumes = Volumes::open(&paths, cache.clone(), cache_dir.join("volumes"))?;
+        let disk_floor = floors.of_disk(paths.data_dir());
         let is_disk_full = watch::Sender::new(false);
-        let host = Self { paths, cache, network, platform, volumes, runtime, is_disk_full };
+        let host =
+            Self { paths, cache, network, platform, volumes, runtime, disk_floor, is_disk_full };
         Ok((Arc::new(host), survivors))
     }
 }

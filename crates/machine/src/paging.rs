@@ -8,7 +8,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{Paths, Swap, cgroup::Cgroup, program::blocking};
+use crate::{Paths, Swap, cgroup::Cgroup, pressure::meminfo, program::blocking};
 
 /// Someone who comes straight back finds everything still in memory.
 const DELAY: Duration = Duration::from_secs(10);
@@ -50,6 +50,11 @@ impl Pager {
     pub(crate) fn hurry(&self) -> bool {
         self.0.hurry.notify_waiters();
         Arc::strong_count(&self.0) > 1
+    }
+
+    /// While swap has room, paused sandboxes are not what the memory is short for.
+    pub(crate) fn has_room(&self) -> bool {
+        self.0.swap != Swap::Off && meminfo("SwapFree:") > meminfo("SwapTotal:") / 20
     }
 }
 

@@ -14,7 +14,7 @@ use std::{
 
 use rustix::fs::{FallocateFlags, fallocate, statvfs};
 use sablon_protocol::{
-    Id,
+    Code, Id,
     machine::{Event, Mishap},
 };
 use tokio::time::{Instant, sleep};
@@ -35,19 +35,37 @@ pub struct Floors {
     pub disk: Option<u64>,
 }
 
+impl Floors {
+    pub(crate) fn of_disk(self, dir: &Path) -> u64 {
+        self.disk.unwrap_or(usual_floor(statvfs(dir).map_or(0, |it| it.f_blocks * it.f_frsize)))
+    }
+}
+
+fn usual_floor(total: u64) -> u64 {
+    (total / 20).min(1 << 30)
+}
+
+/// For work that would take the host's disk below its floor.
+pub(crate) fn no_room() -> sablon_protocol::Error {
+    Code::MachineUnavailable.because(
+        "The machine's disk is nearly full. The files are intact. Try again once its operator has \
+         made room.",
+    )
+}
+
 pub(crate) async fn watch(sandboxes: &Sandboxes, floors: Floors) {
-    let usual = |total: u64| (total / 20).min(1 << 30);
-    let disk_size =
-        statvfs(sandboxes.host.paths.data_dir()).map_or(0, |it| it.f_blocks * it.f_frsize);
-    let memory_floor = floors.memory.unwrap_or(usual(meminfo("MemTotal:")));
-    let floor = floors.disk.unwrap_or(usual(disk_size));
+    let memory_floor = floors.memory.unwrap_or(usual_floor(meminfo("MemTotal:")));
+    let floor = sandboxes.host.disk_floor;
     let mut disk =
         Disk { sandboxes, floor, is_full: false, has_reserve: None, written: HashMap::new() };
     let mut memory_check = Instant::now();
     loop {
         if memory_check <= Instant::now() {
             memory_check = Instant::now() + CALM_INTERVAL;
-            if meminfo("MemAvailable:") < memory_floor && !sandboxes.pager.hurry() {
+            if meminfo("MemAvailable:") < memory_floor
+                && !sandboxes.pager.hurry()
+                && !sandboxes.pager.has_room()
+            {
                 sandboxes.report(Event::MemoryShort);
             }
         }

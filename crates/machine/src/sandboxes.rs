@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use sablon_protocol::{
     Code, Id,
@@ -19,6 +19,7 @@ use crate::{
     host::Host,
     paging::{Pager, Paging},
     pool::{Pool, Spare},
+    pressure::{free_disk, no_room},
     program::{blocking, release},
     volume::Volume,
 };
@@ -67,12 +68,14 @@ impl Sandboxes {
         Ok(this)
     }
 
-    pub(crate) async fn containers(&self) -> Vec<machine::Container> {
+    /// Each with whether it is frozen.
+    pub(crate) async fn containers(&self) -> Vec<(machine::Container, bool)> {
         let all: Vec<_> = self.held.lock().values().cloned().collect();
         let mut containers = Vec::new();
         for held in all {
             let held = held.lock().await;
-            containers.extend(held.container.as_ref().and_then(|it| it.record.identity.clone()));
+            let identity = held.container.as_ref().and_then(|it| it.record.identity.clone());
+            containers.extend(identity.map(|it| (it, held.paging.is_some())));
         }
         containers
     }
@@ -170,6 +173,10 @@ impl Sandboxes {
             swap_bytes: cgroup.map_or(0, Cgroup::swap_bytes),
             disk_bytes: space
                 .map_or_else(|| self.host.volumes.allocated(sandbox), |(used, _)| used),
+            is_disk_damaged: held
+                .as_ref()
+                .and_then(|it| it.volume.as_ref())
+                .is_some_and(|it| it.has_errors()),
             disk_free_bytes: space.map(|(_, free)| free),
         }
     }
@@ -211,7 +218,7 @@ impl Sandboxes {
         let (watched, report) = (container.clone(), self.report.clone());
         tokio::spawn(async move {
             let report = |mishap| _ = report.send(Event::Container(identity.clone(), mishap));
-            let (mut kills, mut has_ended) = (0, false);
+            let (mut kills, mut has_ended) = (watched.reported_kills(), false);
             while !has_ended {
                 has_ended = tokio::select! {
                     Ok(()) = watched.cgroup.memory_kill_after(kills) => false,
@@ -219,6 +226,7 @@ impl Sandboxes {
                 };
                 if std::mem::replace(&mut kills, watched.cgroup.memory_kills()) < kills {
                     report(Mishap::OutOfMemory);
+                    watched.note_reported_kills(kills);
                 }
             }
             report(Mishap::Ended);
@@ -270,6 +278,9 @@ fn provide_volume(host: &Host, start: &Start, mounted: Option<Arc<Volume>>) -> R
     // Mounting it anew checks it, if it has errors.
     let _kept_mounted = mounted.filter(|volume| has_size && !volume.has_errors());
     if !has_size {
+        let has_room =
+            free_disk(host.paths.data_dir())? > volumes.allocated(sandbox) + host.disk_floor;
+        ensure!(has_room, no_room());
         volumes.resize(sandbox, size_mb)?;
     }
     volumes.mount(sandbox)

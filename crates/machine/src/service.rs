@@ -99,8 +99,8 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             sandboxes.tidy(&sandbox);
             if packed.is_err() { reply(to, packed).await } else { Ok(()) }
         }
-        Request::Unpack { sandbox, disk_mb, reading } => {
-            let unpacked = sandboxes.unpack(sandbox, disk_mb, reading, to).await;
+        Request::Unpack { sandbox, disk_mb, reading, sets_volume_aside } => {
+            let unpacked = sandboxes.unpack(sandbox, disk_mb, reading, sets_volume_aside, to).await;
             if unpacked.is_err() { reply(to, unpacked).await } else { Ok(()) }
         }
         Request::HasImage { image } => {

@@ -1,10 +1,7 @@
 //! Changing a project's settings. A change with any flaw changes nothing.
 
-use sablon_protocol::{
-    Code, Env, Result,
-    api::{Cause, ProjectChanges, State},
-};
-use sablon_sandboxes::{Request, Spec, Vault, check_env};
+use sablon_protocol::{Code, Env, Result, api::ProjectChanges};
+use sablon_sandboxes::{Spec, Vault, check_env};
 
 use crate::{Project, Projects, checks, dotenv};
 
@@ -22,22 +19,18 @@ impl Projects {
             project.record.name = name.clone();
         }
         project.sandbox.change(move |spec| apply(&changes, spec, &vault)).await?;
-
-        // A container keeps the size that it was made with.
-        let request = match project.sandbox.record().latest.status.state {
-            _ if wanted.limits == before.spec.limits => return Ok(()),
-            State::Starting | State::Waking | State::Running => Request::Restart,
-            State::Pausing | State::Paused => Request::Stop,
-            State::NotStarted | State::Failed | State::Off => return Ok(()),
-        };
-        project.sandbox.request(request, Cause::Resize).await.map(drop)
+        // Its owner sees to a new size, whether or not anyone waits for it.
+        if wanted.limits != before.spec.limits {
+            project.sandbox.settled().await;
+        }
+        Ok(())
     }
 }
 
 impl Project {
     async fn require_room(&self, disk_mb: u32) -> Result<()> {
         let record = self.sandbox.record();
-        let used = match record.storage.archive.as_ref().filter(|_| record.is_archived()) {
+        let used = match record.current_archive() {
             Some(archive) => archive.contents.bytes,
             None => self.sandbox.metrics().await?.now.disk_bytes,
         };

@@ -36,7 +36,8 @@ impl Sockets {
 pub enum Request {
     /// → `Catalog`
     Catalog,
-    /// → `Vec<Container>`, those that exist; then an `Event` for each thing that befalls one
+    /// → `Vec<(Container, bool)>`, those that exist and whether each is frozen;
+    /// then an `Event` for each thing that befalls one
     /// of them, or the host.
     Watch,
     /// Keeps a few containers of this shape ready, each around an empty volume. → `()`
@@ -68,7 +69,7 @@ pub enum Request {
     Pack { sandbox: Id, files: Files, disk_mb: u32, keep: Vec<String> },
     /// Makes a zip the sandbox's files, if all goes well, and kills any container that it has.
     /// → `()`; the zip's descriptor is taken; then `Report`s, and `()` once it is all on disk.
-    Unpack { sandbox: Id, disk_mb: u32, reading: Reading },
+    Unpack { sandbox: Id, disk_mb: u32, reading: Reading, sets_volume_aside: bool },
 
     /// → `bool`
     HasImage { image: ImageId },
@@ -159,6 +160,7 @@ pub enum Mishap {
     OutOfMemory,
     /// It is writing while the host's disk is below its floor.
     FillingDisk,
+    DiskDamaged,
 }
 
 /// What a sandbox uses. What it does not have reads as zero.
@@ -171,6 +173,8 @@ pub struct Gauges {
     pub disk_bytes: u64,
     /// Known only while its volume is mounted.
     pub disk_free_bytes: Option<u64>,
+    /// The kernel has met errors on its volume, which may no longer take writes.
+    pub is_disk_damaged: bool,
 }
 
 /// The offsets of the bytes that follow. `start` is past the offset asked for if those are gone.

@@ -12,7 +12,7 @@ use sablon_protocol::{
 use sablon_store::SandboxRecord;
 use tokio::time::{Instant, sleep};
 
-use crate::{Guest, Hold, Sandbox, activity::LONGEST_HOLD, guest::PATIENCE};
+use crate::{Guest, Hold, Sandbox, activity::LONGEST_HOLD, guest::PATIENCE, owner::Message};
 
 const FOREGROUND_CHECK: Duration = Duration::from_millis(400);
 
@@ -90,10 +90,20 @@ impl Sandbox {
         }
     }
 
+    /// A terminal's command may have been frozen in its foreground.
+    pub(crate) fn resumed(&self) {
+        self.live.activity.touch();
+        if self.live.frozen.lock().iter().any(|process| process.terminal)
+            && let Ok(guest) = self.require_container()
+        {
+            self.follow_foreground(guest);
+        }
+    }
+
     /// Holds the sandbox for as long as a command runs in a terminal's foreground. The kernel
     /// announces neither its start nor its end, so the guest is asked.
     pub(crate) fn follow_foreground(&self, guest: Guest) {
-        let (hold, began) = (self.in_use(), Instant::now());
+        let (sandbox, hold, began) = (self.clone(), self.in_use(), Instant::now());
         let follow = tokio::spawn(async move {
             let is_busy = async || {
                 sleep(FOREGROUND_CHECK).await;
@@ -101,7 +111,9 @@ impl Sandbox {
                 matches!(reply, Ok((Ok(true), _)))
             };
             if !is_busy().await {
-                return hold.withdraw();
+                hold.withdraw();
+                // Its alarm was set by the hold.
+                return drop(sandbox.ask_owner(Message::Ping).await);
             }
             while began.elapsed() < LONGEST_HOLD && is_busy().await {}
         });

@@ -1,4 +1,4 @@
-//! Services' logs, read from the volume by the machine, so that they need no container.
+//! Services' logs, read from the volume or the archive, so that they need no container.
 
 use std::time::Duration;
 
@@ -7,9 +7,9 @@ use bytes::Bytes;
 use futures::Stream;
 use sablon_protocol::{
     OrInternal, Result, Slug,
-    machine::{LogRange, Request},
+    machine::{Files, LogRange, Request},
 };
-use tokio::time::sleep;
+use tokio::{task::spawn_blocking, time::sleep};
 
 use crate::{
     Sandbox,
@@ -44,6 +44,10 @@ impl Sandbox {
                 }
                 let wanted = range.end;
                 (range, text) = sandbox.read_log(&service, wanted).await?;
+                // Between a volume and its archive, a log reads as empty for a moment.
+                if range.log_end == 0 && sandbox.record().storage.files != Files::Empty {
+                    range.end = wanted;
+                }
                 if range.start > wanted {
                     let lost = range.start - wanted;
                     yield format!("\n[sablon] {lost} bytes are no longer kept\n").into();
@@ -54,6 +58,16 @@ impl Sandbox {
     }
 
     async fn read_log(&self, service: &Slug, offset: u64) -> Result<(LogRange, Bytes)> {
+        let record = self.record();
+        if let Some(archive) = record.current_archive() {
+            let (zip, service) =
+                (self.context.shelf.open(&self.id, &archive.id).await?, service.clone());
+            let read =
+                spawn_blocking(move || sablon_workspace::read_log(zip, &service, offset)).await;
+            let (range, text) =
+                read.or_internal("reading a log")?.or_internal("reading an archived log")?;
+            return Ok((range, text.into()));
+        }
         let request =
             Request::ReadLog { sandbox: self.id.clone(), service: service.clone(), offset };
         let (range, mut connection) = self.context.machine.open(request).await?;

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use sablon_protocol::{
     Result,
     api::{Metrics, Sample, WarningKind},
-    machine::{Gauges, Request},
+    machine::{Gauges, Mishap, Request},
 };
 use tokio::time::Instant;
 
-use crate::Sandbox;
+use crate::{Sandbox, owner::Message};
 
 const KEPT: usize = 300;
 
@@ -45,7 +45,7 @@ impl Sandbox {
         Ok(Metrics { now, recent: samples.recent.iter().copied().collect() })
     }
 
-    pub(crate) fn take_sample(&self, gauges: Gauges) {
+    pub(crate) fn take_sample(&self, generation: u64, gauges: Gauges) {
         let mut samples = self.live.samples.lock();
         let sample = samples.read(gauges);
         if samples.recent.len() == KEPT {
@@ -53,6 +53,9 @@ impl Sandbox {
         }
         samples.recent.push_back(sample);
         samples.cpu_micros = Some((Instant::now(), gauges.cpu_micros));
+        if gauges.is_disk_damaged {
+            self.tell_owner(Message::Mishap(generation, Mishap::DiskDamaged));
+        }
         if let Some(free) = gauges.disk_free_bytes {
             tokio::spawn(
                 self.clone().mind_the_disk(free * 100 / (gauges.disk_bytes + free).max(1)),

@@ -39,9 +39,12 @@ impl Sandboxes {
 
     async fn sample(&self, running: &[Sandbox]) {
         let sandboxes = running.iter().map(|sandbox| sandbox.id.clone()).collect();
+        let generations: Vec<_> = running.iter().map(|it| it.record().generation).collect();
         let all = self.context.machine.ask::<Vec<Gauges>>(Request::Measure { sandboxes }).await;
-        for (sandbox, gauges) in running.iter().zip(all.unwrap_or_default()) {
-            sandbox.take_sample(gauges);
+        for ((sandbox, generation), gauges) in
+            running.iter().zip(generations).zip(all.unwrap_or_default())
+        {
+            sandbox.take_sample(generation, gauges);
         }
     }
 }

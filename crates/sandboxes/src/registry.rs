@@ -49,7 +49,7 @@ impl Sandboxes {
         let context = Arc::new(Context {
             images: images.await?,
             places: Places::new(config.max_running),
-            shelf: Shelf::in_folder(config.archive_dir)?,
+            shelf: Shelf::in_folder(config.archive_dir, &config.scratch_dir)?,
             archivers: Semaphore::new(2),
             scratch_dir: config.scratch_dir,
             vault: config.vault,
@@ -142,9 +142,9 @@ impl Sandboxes {
         removal.await.map_err(sablon_protocol::Error::internal)?
     }
 
-    async fn reconcile(&self, containers: Vec<Container>) -> Result<()> {
-        let mut containers: HashMap<Id, Container> =
-            containers.into_iter().map(|it| (it.sandbox.clone(), it)).collect();
+    async fn reconcile(&self, containers: Vec<(Container, bool)>) -> Result<()> {
+        let mut containers: HashMap<Id, _> =
+            containers.into_iter().map(|it| (it.0.sandbox.clone(), it)).collect();
         let mut owned = self.owned.write().await;
         for mut record in self.context.store.sandboxes_needing_owners(MACHINE).await? {
             let container = containers.remove(&record.id);
@@ -152,7 +152,7 @@ impl Sandboxes {
                 self.context.store.end_interval_unseen(&record.id).await?;
             }
             // A start may have been cut off before its generation was written.
-            let generation = container.as_ref().map_or(0, |container| container.generation);
+            let generation = container.as_ref().map_or(0, |(it, _)| it.generation);
             record.generation = record.generation.max(generation);
             owned.insert(record.id.clone(), Owner::spawn(self.context.clone(), record, container));
         }
@@ -177,7 +177,7 @@ impl Sandboxes {
             let owned = self.owned.read().await;
             let (sandbox, message) = match event {
                 Event::Container(container, mishap) => {
-                    (owned.get(&container.sandbox), Message::Mishap(container, mishap))
+                    (owned.get(&container.sandbox), Message::Mishap(container.generation, mishap))
                 }
                 Event::MemoryShort => (longest_paused(owned.values()), Message::Shed),
                 Event::DiskFull(is_full) => {

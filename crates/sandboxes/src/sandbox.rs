@@ -131,6 +131,16 @@ impl Sandbox {
         snapshots.wait_for(|now| !is_rising(now)).await.ok()?.ready_guest()
     }
 
+    /// Waits until no transition is under way, or due for a new size.
+    pub async fn settled(&self) {
+        let is_settled = |now: &Snapshot| {
+            let SandboxRecord { latest, spec, .. } = &*now.record;
+            latest.status.intent().is_none()
+                && !(latest.status.has_processes() && latest.size != spec.limits)
+        };
+        _ = self.snapshots.clone().wait_for(is_settled).await;
+    }
+
     pub(crate) fn running_guest(&self) -> Option<Guest> {
         self.snapshots.borrow().ready_guest()
     }

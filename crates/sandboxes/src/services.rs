@@ -31,7 +31,10 @@ pub(crate) fn install_job(record: &SandboxRecord) -> Option<ServiceCommand> {
     let worked_out = match &record.storage.installs_due[..] {
         [] => record.storage.archive.as_ref()?.contents.install.clone()?,
         [only] => only.clone(),
-        several => several.iter().map(|script| format!("(\n{script}\n)\n")).collect(),
+        several => {
+            let each = several.iter().map(|script| format!("(\n{script}\n) || failed=1\n"));
+            format!("# What two archives left out\n{}exit ${{failed:-0}}", String::from_iter(each))
+        }
     };
     Some(job(JOBS[1], record.spec.install.clone().unwrap_or(worked_out)))
 }
@@ -40,7 +43,7 @@ impl Sandbox {
     /// The setup and install commands, if there are any, and the services. This starts nothing.
     pub async fn services(&self) -> Result<Vec<Service>> {
         let record = self.record();
-        let live: Vec<ServiceStatus> = self.glance(Request::Services).await?;
+        let live: Vec<ServiceStatus> = self.glance(Request::Services).await?.unwrap_or_default();
         let is_paused = record.latest.status.has_processes() && !record.latest.status.is_ready();
         let jobs = setup_job(&record).into_iter().chain(install_job(&record));
         let jobs = jobs.map(|run| ServiceSpec { run, enabled: false });
@@ -56,7 +59,7 @@ impl Sandbox {
 
     /// The ports that something listens on. This starts nothing.
     pub async fn ports(&self) -> Result<Vec<Port>> {
-        self.glance(Request::Ports).await
+        Ok(self.glance(Request::Ports).await?.unwrap_or_default())
     }
 
     /// Declares a service, or replaces it, and starts it.
@@ -109,12 +112,12 @@ impl Sandbox {
     }
 
     /// Asks the guest if it runs. Otherwise there is nothing to tell.
-    pub(crate) async fn glance<T: DeserializeOwned>(&self, request: Request) -> Result<Vec<T>> {
-        let Some(guest) = self.running_guest() else { return Ok(Vec::new()) };
+    pub(crate) async fn glance<T: DeserializeOwned>(&self, request: Request) -> Result<Option<T>> {
+        let Some(guest) = self.running_guest() else { return Ok(None) };
         let mut snapshots = self.snapshots.clone();
         tokio::select! {
-            reply = guest.call(&request, GLANCE) => reply?.0,
-            _ = snapshots.wait_for(|now| now.ready_guest().is_none()) => Ok(Vec::new()),
+            reply = guest.call(&request, GLANCE) => reply?.0.map(Some),
+            _ = snapshots.wait_for(|now| now.ready_guest().is_none()) => Ok(None),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use sablon_lifecycle::Request::Work;
 use sablon_protocol::{
     Code, Id, Result,
-    api::{NewTerminal, Process},
+    api::{NewTerminal, Process, State},
     guest::{Io, Request, Spawn},
 };
 
@@ -47,10 +47,11 @@ impl Sandbox {
 
     /// This starts nothing.
     pub(crate) async fn processes(&self) -> Result<Vec<Process>> {
-        let live = self.glance(Request::Processes).await?;
-        let status = &self.record().latest.status;
-        let is_frozen = status.has_processes() && !status.is_ready();
-        Ok(if is_frozen { self.live.frozen.lock().clone() } else { live })
+        if self.record().latest.status.state == State::Waking {
+            self.settled().await;
+        }
+        let frozen = || self.require_container().map(|_| self.live.frozen.lock().clone());
+        Ok(self.glance(Request::Processes).await?.or_else(|| frozen().ok()).unwrap_or_default())
     }
 
     pub(crate) async fn note_processes(&self) {

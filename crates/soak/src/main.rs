@@ -36,7 +36,8 @@ async fn main() {
     println!("{actions} actions over {projects} projects, with {kills} kills and the seed {seed}");
     let mut dice = Rng::with_seed(seed);
     // Short enough that the idle clocks act too.
-    let sablon = Sablon::with(&[("SABLON_PAUSE_AFTER", "1s"), ("SABLON_ARCHIVE_AFTER", "2s")]).await;
+    let sablon =
+        Sablon::with(&[("SABLON_PAUSE_AFTER", "1s"), ("SABLON_ARCHIVE_AFTER", "2s")]).await;
     let mut users = Vec::new();
     for number in 0..projects {
         users.push(User::new(sablon.project(&format!("soak {number}")).await, dice.fork()));

@@ -62,7 +62,8 @@ impl User {
     async fn check(&mut self) -> Result<()> {
         let list = Exec { command: "grep -r . --exclude='.*'; true".into(), ..Exec::default() };
         let listed = self.project.api.exec(&list).await?.stdout;
-        let mut found: BTreeMap<_, _> = listed.lines().filter_map(|it| it.split_once(':')).collect();
+        let mut found: BTreeMap<_, _> =
+            listed.lines().filter_map(|it| it.split_once(':')).collect();
         let name = &self.project.name;
         for (path, possible) in &self.files {
             let content = found.remove(path.as_str()).map(str::to_owned);
@@ -92,7 +93,8 @@ impl User {
         self.check().await.expect("the files can be read");
         self.project.api.archive().await.expect("it can be archived");
         self.project.is_billed_for_running_alone(sablon).await;
-        let mut failures = self.project.timeline().await.into_iter().filter_map(|it| it.sandbox.failure);
+        let mut failures =
+            self.project.timeline().await.into_iter().filter_map(|it| it.sandbox.failure);
         assert_eq!(failures.next(), None, "a kill made {} fail", self.project.name);
         self.project.api.remove(&self.project.name).await.expect("it can be removed");
         self.files.values().filter(|possible| !possible.contains(&None)).count()

@@ -36,7 +36,7 @@ impl SandboxRecord {
         revision: &Revision,
         to: &mut SqliteConnection,
     ) -> sqlx::Result<()> {
-        let limits = self.spec.limits;
+        let limits = revision.size;
         let change = match revision.status.state {
             State::Running => query(
                 "INSERT INTO intervals (sandbox_id, started_tick, revision, started_at, duration,

@@ -5,7 +5,7 @@ use sablon_lifecycle::{Spec, Status};
 use sablon_protocol::{
     Id,
     api::{Archive, Cause, OperationView, SandboxView, State, Warning},
-    machine::Files,
+    machine::{Files, Limits},
 };
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,8 @@ pub struct Revision {
     pub status: Status,
     pub cause: Cause,
     pub archived: bool,
+    /// What its container was made with, which is what is billed.
+    pub size: Limits,
     pub warnings: Vec<Warning>,
 }
 
@@ -54,6 +56,7 @@ impl SandboxRecord {
             status: State::NotStarted.into(),
             cause: Cause::Created,
             archived: false,
+            size: spec.limits,
             warnings: Vec::new(),
         };
         let (id, active_at) = (Id::random(), latest.at);
@@ -64,12 +67,20 @@ impl SandboxRecord {
     pub fn revise(&mut self, status: Status, cause: Cause) {
         let latest = &mut self.latest;
         (latest.number, latest.at, latest.tick) = (latest.number + 1, crate::now(), crate::tick());
+        if status == State::Starting.into() {
+            latest.size = self.spec.limits;
+        }
         (latest.status, latest.cause) = (status, cause);
         self.latest.archived = self.is_archived();
     }
 
     pub fn is_archived(&self) -> bool {
         self.storage.files == Files::Archive
+    }
+
+    /// The archive, while it is what holds the files.
+    pub fn current_archive(&self) -> Option<&Archive> {
+        self.storage.archive.as_ref().filter(|_| self.is_archived())
     }
 
     /// Whether anything is to happen to it if nobody asks.

@@ -1,10 +1,12 @@
 //! A disk that is small enough to fill.
 
 use std::{
+    fs::File,
     path::{Path, PathBuf},
     process::Command,
 };
 
+use rustix::fs::{FallocateFlags, fallocate, statvfs};
 use tempfile::TempDir;
 
 pub struct SmallDisk(TempDir);
@@ -23,6 +25,18 @@ impl SmallDisk {
 
     pub fn path(&self) -> &Path {
         self.0.path()
+    }
+
+    /// Takes all but 50 MB of what is left, as another program might, with the file that it returns.
+    pub fn fill(&self) -> PathBuf {
+        // What sandboxes have written must be there first.
+        rustix::fs::sync();
+        let disk = statvfs(self.path()).expect("the disk is mounted");
+        let (path, size) =
+            (self.path().join("stranger"), disk.f_bavail * disk.f_frsize - (50 << 20));
+        let file = File::create(&path).expect("there is room for a file");
+        fallocate(file, FallocateFlags::empty(), 0, size).expect("there is that much room");
+        path
     }
 
     /// A file to remove, as an operator makes room.

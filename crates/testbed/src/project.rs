@@ -79,7 +79,8 @@ impl Project {
 
     /// The ledger must agree with the timeline. The sandbox must not be running.
     pub async fn is_billed_for_running_alone(&self, sablon: &Sablon) {
-        let (mut least, mut most) = (0, 0);
+        // The two clocks are not read at the very same moment.
+        let (mut least, mut most) = (-75, 75);
         for pair in self.timeline().await.windows(2) {
             if pair[0].sandbox.state == State::Running {
                 let span = pair[1].at.duration_since(pair[0].at).as_millis();

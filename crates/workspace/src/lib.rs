@@ -8,12 +8,14 @@ mod errors;
 mod folder;
 mod format;
 mod install;
+mod logs;
 mod pack;
 mod select;
 mod unpack;
 mod walk;
 mod work;
 
+pub use logs::read_log;
 pub use pack::pack;
 pub use unpack::{Damage, unpack, verify};
 

@@ -1,14 +1,28 @@
 //! Makes a container, and leaves nothing behind if that fails.
 
-use std::{fs, os::fd::AsFd, sync::Arc, thread};
+use std::{
+    fs::{self, File},
+    os::fd::AsFd,
+    process::Command,
+    sync::Arc,
+    thread,
+};
 
 use anyhow::{Context, Result};
-use sablon_protocol::{Code, Id, machine::Shape};
+use rustix::thread::move_into_link_name_space;
+use sablon_protocol::{Code, Id, machine::Shape, random_bytes};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::{Container, Record, namespaces::Namespaces, oci, remove_traces, rootfs, runtime};
-use crate::{cgroup::Cgroup, host::Host, paths, program::blocking, slots::Slot, volume::Volume};
+use crate::{
+    cgroup::Cgroup,
+    host::Host,
+    paths,
+    program::{self, blocking},
+    slots::Slot,
+    volume::Volume,
+};
 
 impl Container {
     pub(crate) async fn launch(
@@ -61,10 +75,26 @@ async fn run(
         let layers = [host.platform.layer.as_path(), &image.rootfs];
         let staged = rootfs::stage(&bundle, layers, &volume, slot, namespaces.user.as_fd());
         let staged = staged.context("cannot mount the container's files");
-        _ = done.send(
-            staged.and_then(|()| runtime::run(&host.runtime, &bundle, &id, listener, &cancel)),
-        );
+        let guest =
+            staged.and_then(|()| runtime::run(&host.runtime, &bundle, &id, listener, &cancel));
+        if let Ok(guest) = guest {
+            // The container works without either.
+            _ = volume.take_on_ballast();
+            _ = scatter_pids(guest).inspect_err(|error| tracing::debug!("{error:#}"));
+        }
+        _ = done.send(guest);
         drop(namespaces);
     })?;
     pid.await?
+}
+
+/// Makes the container's process ids begin anywhere. Were they the same each time, a pid file left
+/// by the last container would name a live process, and PostgreSQL for one would refuse to start.
+/// The calling thread's children are in the container from then on, where nothing runs yet.
+fn scatter_pids(guest: i32) -> Result<()> {
+    let most: u32 = fs::read_to_string("/proc/sys/kernel/pid_max")?.trim().parse()?;
+    let last = u32::from_ne_bytes(random_bytes()) % most.min(1_000_000);
+    move_into_link_name_space(File::open(format!("/proc/{guest}/ns/pid"))?.as_fd(), None)?;
+    let set = format!("echo {last} >/proc/sys/kernel/ns_last_pid");
+    program::run(Command::new("/bin/sh").args(["-c", &set]).env_clear())
 }

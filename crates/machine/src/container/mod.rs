@@ -29,6 +29,7 @@ use crate::{Paths, cgroup::Cgroup, paths, readiness, slots::Slot};
 /// How long processes have between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(5);
 const RECORD: &str = "record.json";
+const KILLS: &str = "reported-kills";
 
 pub(crate) struct Container {
     pub(crate) id: Id,
@@ -103,6 +104,17 @@ impl Container {
         let namespace = File::open(format!("/proc/{}/ns/net", self.record.pid))?;
         ensure!(self.is_alive(), "the container has ended");
         network.plug(self.record.slot.0, namespace.as_fd()).await
+    }
+
+    /// How many kills for memory an earlier process has told the server of.
+    pub(crate) fn reported_kills(&self) -> u64 {
+        let count = fs::read_to_string(self.paths.bundle(&self.id).join(KILLS));
+        count.ok().and_then(|count| count.parse().ok()).unwrap_or(0)
+    }
+
+    pub(crate) fn note_reported_kills(&self, count: u64) {
+        // It may have been removed meanwhile.
+        _ = fs::write(self.paths.bundle(&self.id).join(KILLS), count.to_string());
     }
 
     pub(crate) fn is_alive(&self) -> bool {

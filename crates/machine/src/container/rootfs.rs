@@ -68,8 +68,9 @@ pub(super) fn stage(
     mounted.context("cannot mount the overlay")
 }
 
-/// Removing the last layer first makes room for the new one even on a full volume.
+/// Removing the last layer and the ballast first makes room for it even on a full volume.
 fn renew_layer(bundle: &Path, volume: &Volume) -> Result<()> {
+    volume.drop_ballast_if_full();
     let layer = bundle.join(VOLUME).join(LAYER);
     if layer.exists() {
         // Its depth is the user's choice: `rm` copes with any, and `remove_dir_all` does not.

@@ -45,18 +45,21 @@ pub(super) fn format(image: &NamedTempFile, tree: Option<&Path>, size_mb: u32) -
 /// Whether the kernel has marked the file system as damaged.
 pub(super) fn has_errors(image: &File) -> io::Result<bool> {
     const STATE_IN_SUPERBLOCK: u64 = 1024 + 0x3a;
+    const ERROR_COUNT_IN_SUPERBLOCK: u64 = 1024 + 0x194;
     const ERRORS_DETECTED: u8 = 2;
-    let mut state = [0];
+    let (mut state, mut count) = ([0], [0; 4]);
     image.read_at(&mut state, STATE_IN_SUPERBLOCK)?;
-    Ok(state[0] & ERRORS_DETECTED != 0)
+    image.read_at(&mut count, ERROR_COUNT_IN_SUPERBLOCK)?;
+    Ok(state[0] & ERRORS_DETECTED != 0 || count != [0; 4])
 }
 
-/// Repairs what can be repaired.
-pub(super) fn check(image: &Path) -> Result<()> {
-    let output =
-        Command::new("e2fsck").arg("-fy").arg(image).output().context("cannot run e2fsck")?;
+/// Repairs what can be repaired. The check shares the lock on `claim`, since it outlives a crash.
+pub(super) fn check(image: &Path, claim: &File) -> Result<()> {
+    let mut e2fsck = Command::new("e2fsck");
+    let output = e2fsck.arg("-fy").arg(image).stdin(claim.try_clone()?).output();
+    let output = output.context("cannot run e2fsck")?;
     // Below 4, nothing is left wrong.
-    if output.status.code().is_some_and(|code| code < 4) {
+    if output.status.code().context("e2fsck was killed")? < 4 {
         return Ok(());
     }
     tracing::error!("e2fsck: {:.2000}", String::from_utf8_lossy(&output.stderr));
@@ -67,7 +70,7 @@ pub(super) fn check(image: &Path) -> Result<()> {
 }
 
 pub(super) fn resize(image: &NamedTempFile, size_mb: u32) -> Result<()> {
-    check(image.path())?;
+    check(image.path(), image.as_file())?;
     let mut resize = Command::new("resize2fs");
     resize.arg(image.path()).arg(format!("{size_mb}M")).env("LC_ALL", "C");
     // Holes read as zeros, so new inode tables need no writing.

@@ -34,6 +34,7 @@ pub(crate) use self::{
 use crate::{Paths, paths};
 
 const DRAFT_PREFIX: &str = "draft-";
+const ASIDE: &str = "aside";
 const UNMOUNT_DEADLINE: Duration = Duration::from_secs(60);
 
 /// Every method blocks.
@@ -120,12 +121,19 @@ impl Volumes {
         Ok(File::open(&self.dir)?.sync_all()?)
     }
 
+    /// Keeps a volume that may hold newer files than its replacement, until the next erase.
+    pub(crate) fn set_aside(&self, sandbox: &Id) -> Result<()> {
+        let image = self.image_of(sandbox);
+        Ok(paths::if_present(fs::rename(&image, image.with_extension(ASIDE))).map(drop)?)
+    }
+
     pub(crate) fn replace(&self, draft: Draft, sandbox: &Id) -> Result<()> {
         draft.0.persist(self.image_of(sandbox))?;
         Ok(File::open(&self.dir)?.sync_all()?)
     }
 
     pub(crate) fn erase(&self, sandbox: &Id) -> Result<()> {
+        paths::remove_if_present(&self.image_of(sandbox).with_extension(ASIDE))?;
         paths::remove_if_present(&self.image_of(sandbox))?;
         Ok(File::open(&self.dir)?.sync_all()?)
     }
@@ -162,7 +170,7 @@ impl Volumes {
             return Ok(volume);
         }
         tracing::warn!("checking {}, which has errors", path.display());
-        image::check(path)?;
+        image::check(path, &image)?;
         mount()?.with_orphans_in_sight()
     }
 

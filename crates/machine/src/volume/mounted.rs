@@ -9,8 +9,8 @@ use std::{
 use anyhow::{Context, Result};
 use rustix::{
     fs::{
-        AtFlags, Gid, Mode, OFlags, Uid, chownat, fstatvfs, mkdirat, openat, renameat, syncfs,
-        unlinkat,
+        AtFlags, FallocateFlags, Gid, Mode, OFlags, Uid, chownat, fallocate, fstatvfs, mkdirat,
+        openat, renameat, syncfs, unlinkat,
     },
     io::Errno,
     mount::{
@@ -23,6 +23,8 @@ use sablon_protocol::{Id, guest};
 use super::loop_device::{self, LoopDevice};
 
 pub(crate) const LOGS: &str = "logs";
+const BALLAST: &str = "ballast";
+const BALLAST_BYTES: u64 = 2 << 20;
 
 /// The folders that a container sees: the name on the volume, the path inside, and the owner.
 /// The volume's top is not among them, so nobody inside can put a link in their place.
@@ -66,6 +68,23 @@ impl Volume {
         // With no inode left, no file can be made.
         let free = if disk.f_favail == 0 { 0 } else { disk.f_bavail };
         Some(((disk.f_blocks - disk.f_bfree) * disk.f_frsize, free * disk.f_frsize))
+    }
+
+    /// A volume that was full may need a little more room once it has been through an archive, and
+    /// a container cannot start with none. The ballast is that room, kept from users' files.
+    pub(crate) fn take_on_ballast(&self) -> rustix::io::Result<()> {
+        let for_the_guest = BALLAST_BYTES / 4;
+        let size = self.space().map_or(0, |(_, free)| free.saturating_sub(for_the_guest));
+        let flags = OFlags::CREATE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let ballast = openat(&self.root, BALLAST, flags, Mode::empty())?;
+        fallocate(ballast, FallocateFlags::empty(), 0, size.min(BALLAST_BYTES))
+    }
+
+    /// Freed blocks can be used only once that is on disk.
+    pub(crate) fn drop_ballast_if_full(&self) {
+        if self.space().is_some_and(|(_, free)| free < BALLAST_BYTES) {
+            _ = unlinkat(&self.root, BALLAST, AtFlags::empty()).and_then(|()| syncfs(&self.root));
+        }
     }
 
     /// Whether the kernel has met damage in it.

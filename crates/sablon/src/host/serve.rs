@@ -59,6 +59,8 @@ async fn listen(address: SocketAddr) -> Result<TcpListener> {
         socket.set_keepalive(true)?;
         sockopt::set_tcp_keepidle(&socket, Duration::from_secs(30))?;
         sockopt::set_tcp_keepintvl(&socket, Duration::from_secs(5))?;
+        // Those do not run while something that was sent is unacknowledged.
+        sockopt::set_tcp_user_timeout(&socket, 120_000)?;
         socket.bind(address)?;
         socket.listen(4096)?.into_std()
     };

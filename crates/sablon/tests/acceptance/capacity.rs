@@ -5,7 +5,7 @@ use std::fs;
 use futures::future::join_all;
 use sablon_protocol::{
     Code,
-    api::{Cause, State, WarningKind},
+    api::{Cause, ProjectChanges, State, WarningKind},
 };
 use sablon_testbed::{Project, Sablon, SmallDisk, eventually};
 
@@ -103,21 +103,24 @@ async fn a_host_that_fills_pauses_the_writer_and_loses_no_file() {
     assert_eq!((view.state, view.warnings[0].kind), (State::Paused, WarningKind::PausedForDisk));
     assert_eq!(count(&calm).await, "1");
 
-    // Something else takes all that is left.
-    let stranger = disk.path().join("stranger");
-    assert!(fs::write(&stranger, vec![1; 700 << 20]).is_err());
+    let stranger = disk.fill();
     eventually("nothing resumes", async || {
         let is_refused = shop.api.start().await.is_err_and(|it| it.code() == Some(Code::DiskFull));
         is_refused || shop.api.pause().await.is_err()
     })
     .await;
+    assert_eq!(refusal(shop.api.archive().await), Code::DiskFull);
     assert_eq!(shop.state().await, State::Paused);
 
     fs::remove_file(stranger).unwrap();
     fs::remove_file(disk.ballast()).unwrap();
     eventually("it resumes", async || shop.api.start().await.is_ok()).await;
     shop.run("md5sum flood >sum; sync").await;
-    shop.api.stop().await.unwrap();
+    // A resize works on a copy, for which there is no room.
+    let disk_of = |size| ProjectChanges { disk_mb: Some(size), ..Default::default() };
+    let failure = shop.api.change(&disk_of(20_000)).await.unwrap().sandbox.failure.unwrap();
+    assert!(failure.message.contains("disk is nearly full"), "{failure:?}");
+    shop.api.change(&disk_of(10_240)).await.unwrap();
     assert_eq!(
         shop.run("md5sum --quiet -c sum && rm flood sum && cat note; ls").await,
         "kept\nnote\n"

@@ -103,6 +103,20 @@ async fn a_container_killed_from_outside_fails_and_its_files_are_intact() {
 }
 
 #[tokio::test]
+async fn a_disk_that_has_had_errors_fails_the_sandbox_and_is_repaired() {
+    let sablon = Sablon::start().await;
+    let shop = sablon.project("shop").await;
+    shop.api.write_file("note", "kept").await.unwrap();
+    let device = shop.run("basename $(df --output=source . | tail -1)").await;
+    std::fs::write(format!("/sys/fs/ext4/{}/trigger_fs_error", device.trim()), "a test").unwrap();
+
+    assert!(
+        shop.reaches(State::Failed).await.failure.unwrap().message.contains("disk has had errors")
+    );
+    assert_eq!(shop.run("sleep 2.5; touch more; cat note").await, "kept");
+}
+
+#[tokio::test]
 async fn a_machine_that_cannot_start_containers_keeps_the_cause_for_its_operator() {
     let (_runtime, sablon) = FaultyRuntime::serve("exit 42", "60s").await;
     let shop = sablon.project("shop").await;
@@ -121,9 +135,10 @@ async fn a_full_workspace_is_a_warning_and_leaves_its_neighbour_alone() {
 
     let view = shop.until("it warns", |view| !view.warnings.is_empty()).await;
     assert_eq!((view.state, view.warnings[0].kind), (State::Running, WarningKind::DiskNearlyFull));
-    // Even so it restarts, and comes back from its archive.
+    // Even filled to the last block, it restarts and comes back from its archive.
+    shop.exec("for n in $(seq 9999); do head -c 4K /dev/urandom >crumb$n || break; done").await;
     shop.api.restart().await.unwrap();
     shop.api.archive().await.unwrap();
-    shop.run("rm filler").await;
+    shop.run("rm filler crumb*").await;
     shop.until("the warning has gone", |view| view.warnings.is_empty()).await;
 }

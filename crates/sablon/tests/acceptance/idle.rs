@@ -77,6 +77,18 @@ async fn both_clocks_survive_a_crash() {
 }
 
 #[tokio::test]
+async fn a_crash_does_not_start_the_pause_clock_again() {
+    let sablon = Sablon::with(&[("SABLON_PAUSE_AFTER", "12s")]).await;
+    let shop = sablon.project("shop").await;
+    shop.run("true").await;
+    sleep(Duration::from_secs(10)).await;
+    let crashed_at = Timestamp::now();
+    sablon.crash("server").await;
+    let waited = paused_at(&shop, Timestamp::UNIX_EPOCH).await.duration_since(crashed_at);
+    assert!(waited < SignedDuration::from_secs(12), "a whole new wait of {waited:?}");
+}
+
+#[tokio::test]
 async fn commands_terminals_transfers_and_keep_alives_last_as_long_as_they_last() {
     let sablon = Sablon::with(IMPATIENT).await;
     let [command, terminal, download, upload, asked] =

@@ -76,6 +76,18 @@ async fn a_new_container_keeps_the_files_and_nothing_else() {
 }
 
 #[tokio::test]
+async fn a_pid_file_from_the_last_container_names_no_process_of_the_next() {
+    let sablon = Sablon::start().await;
+    let shop = sablon.project("shop").await;
+    let mut pids = Vec::<u32>::new();
+    for _ in 0..4 {
+        pids.push(shop.run("echo $$").await.trim().parse().unwrap());
+        shop.api.restart().await.unwrap();
+    }
+    assert!(pids.iter().any(|pid| pid.abs_diff(pids[0]) > 100), "{pids:?}");
+}
+
+#[tokio::test]
 async fn the_setup_command_puts_a_system_package_back() {
     const BUILD: &str = "mkdir -p tool/DEBIAN tool/usr/bin && cp /bin/true tool/usr/bin/tool &&
         printf 'Package: tool\\nVersion: 1\\nArchitecture: all\\n' >tool/DEBIAN/control &&

@@ -33,7 +33,7 @@ impl Sandbox {
     /// Every file, as an archive holds them, in any state. This starts nothing.
     pub async fn download_all(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
         let (hold, record) = (self.in_use(), self.record());
-        let zip = match record.storage.archive.as_ref().filter(|_| record.is_archived()) {
+        let zip = match record.current_archive() {
             Some(archive) => self.context.shelf.stream(&self.id, &archive.id).await?.boxed(),
             None => {
                 let mut worker = Worker::packing(self).await?;

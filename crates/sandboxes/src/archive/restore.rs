@@ -84,12 +84,20 @@ pub(crate) async fn restore(sandbox: &Sandbox, generation: u64) -> Result<()> {
     // Nothing runs before this is on record, or a crash would bring the archive back over new work.
     sandbox
         .edit(move |record| {
+            let is_older =
+                !record.is_archived() && rescue.as_ref().is_some_and(|it| it.zip.is_none());
             let storage = &mut record.storage;
+            if let Some(archive) = storage.archive.as_ref().filter(|_| is_older) {
+                record.latest.warn(WarningKind::FilesLost.because(format!(
+                "These are the files as they were archived on {}. Later changes are not in them.",
+                archive.created_at.strftime("%F %R UTC")
+            )));
+            }
             storage.files = Files::Volume;
             if rescue.is_some() && contents.install.is_some() {
                 storage.installs_due = contents.install.into_iter().collect();
             }
-            if let Some(first) = lost.first() {
+            if let Some(first) = lost.first().filter(|_| !is_older) {
                 record.latest.warn(WarningKind::FilesLost.because(format!(
                     "Part of the zip could not be read, beginning with: {first:.200}"
                 )));
@@ -112,6 +120,7 @@ async fn unpack(sandbox: &Sandbox, rescue: Option<&Rescue>) -> Result<Unpacked> 
         sandbox: record.id.clone(),
         disk_mb: record.spec.limits.disk_mb,
         reading,
+        sets_volume_aside: !record.is_archived(),
     };
     let mut worker = Worker::start(sandbox, job, context.start_timeout).await?;
     if let Err(cause) = worker.connection.writer.descriptor(zip.as_fd()).await {

@@ -3,6 +3,7 @@
 use std::{
     fs::{self, File},
     io,
+    os::unix::fs::MetadataExt,
     path::PathBuf,
     sync::Arc,
 };
@@ -22,16 +23,23 @@ const PARTS_IN_FLIGHT: usize = 4;
 pub(crate) struct Shelf {
     objects: Arc<dyn ObjectStore>,
     folder: PathBuf,
+    /// What is written here takes room from the volumes.
+    pub(crate) shares_their_disk: bool,
 }
 
 /// An object that exists only once it is finished.
 pub(crate) struct Upload(WriteMultipart);
 
 impl Shelf {
-    pub(crate) fn in_folder(folder: PathBuf) -> Result<Self> {
+    pub(crate) fn in_folder(
+        folder: PathBuf,
+        on_the_volumes_disk: &std::path::Path,
+    ) -> Result<Self> {
         let objects =
             LocalFileSystem::new_with_prefix(&folder).or_internal("opening the archives")?;
-        Ok(Self { objects: Arc::new(objects.with_fsync(true)), folder })
+        let disk = |path| fs::metadata(path).map(|it| it.dev()).ok();
+        let shares_their_disk = disk(&*folder) == disk(on_the_volumes_disk);
+        Ok(Self { objects: Arc::new(objects.with_fsync(true)), folder, shares_their_disk })
     }
 
     pub(crate) async fn upload(&self, sandbox: &Id, archive: &Id) -> Result<Upload> {

@@ -8,7 +8,7 @@ use sablon_protocol::{
     machine::{Files, Request},
     step,
 };
-use sablon_store::Storage;
+use sablon_store::SandboxRecord;
 
 use super::worker::{Word, Worker};
 use crate::{Sandbox, transitions::ask_machine};
@@ -16,6 +16,8 @@ use crate::{Sandbox, transitions::ask_machine};
 /// An archive that is on disk and has been read back. Until it is kept, dropping it discards it.
 pub(crate) struct Written {
     archive: Archive,
+    /// The paths that it was told to keep.
+    keep: Vec<String>,
     unless_kept: Discard,
 }
 
@@ -30,12 +32,16 @@ pub(crate) async fn write(sandbox: &Sandbox) -> Result<Option<Written>> {
     let _turn = sandbox.context.archivers.acquire().await;
     let (shelf, id) = (&sandbox.context.shelf, Id::random());
     let unless_kept = Discard(Some((sandbox.clone(), id.clone())));
+    let keep = sandbox.record().spec.keep.clone();
     let mut worker = Worker::packing(sandbox).await?;
     let (mut upload, mut zip_bytes) = (shelf.upload(&sandbox.id, &id).await?, 0);
     step("archive-begun")?;
     let contents = loop {
         match worker.next().await? {
             Word::Data(data) => {
+                if shelf.shares_their_disk {
+                    sandbox.context.places.require_disk()?;
+                }
                 zip_bytes += data.len() as u64;
                 upload.write(data).await?;
             }
@@ -53,7 +59,7 @@ pub(crate) async fn write(sandbox: &Sandbox) -> Result<Option<Written>> {
     step("archive-read-back")?;
     let archive =
         Archive { id, created_at: sablon_store::now(), zip_bytes, contents, lost: vec![] };
-    Ok(Some(Written { archive, unless_kept }))
+    Ok(Some(Written { archive, keep, unless_kept }))
 }
 
 async fn read_back(sandbox: &Sandbox, archive: &Id) -> Result<()> {
@@ -68,7 +74,7 @@ async fn read_back(sandbox: &Sandbox, archive: &Id) -> Result<()> {
 
 pub(crate) async fn clear(sandbox: &Sandbox) -> Result<()> {
     let (shelf, record) = (&sandbox.context.shelf, sandbox.record());
-    let Some(archive) = record.storage.archive.as_ref().filter(|_| record.is_archived()) else {
+    let Some(archive) = record.current_archive() else {
         return Ok(());
     };
     step("archive-recorded")?;
@@ -81,13 +87,18 @@ pub(crate) async fn clear(sandbox: &Sandbox) -> Result<()> {
 
 impl Written {
     /// The zip stays from here on: a write to the database that fails may still have happened.
-    pub(crate) fn keep_in(mut self, storage: &mut Storage) {
+    pub(crate) fn keep_in(mut self, record: &mut SandboxRecord) -> Result<()> {
+        if self.keep != record.spec.keep {
+            return Err(Code::Interrupted.because("The paths to keep changed as it was written."));
+        }
         self.unless_kept.0 = None;
+        let storage = &mut record.storage;
         // An install that never finished knows of packages that this archive has not seen.
         storage.installs_due.truncate(1);
         storage.installs_due.extend(self.archive.contents.install.clone());
         storage.installs_due.dedup();
         (storage.files, storage.archive) = (Files::Archive, Some(self.archive));
+        Ok(())
     }
 }
 

@@ -8,6 +8,7 @@ use sablon_protocol::{
     api::{Cause, OutOfMemory, State, WarningKind},
     machine::Mishap,
 };
+use sablon_store::SandboxRecord;
 use tokio::time::Instant;
 
 use super::Owner;
@@ -24,8 +25,11 @@ pub(super) struct Alarms {
     pub(super) save: Option<Instant>,
     /// Kept until the transition under way is over, which may make it moot.
     pub(super) breakdown: Option<(Instant, Error)>,
-    /// Idleness does nothing before this, since what it last tried failed.
-    retry: Option<Instant>,
+    /// Neither is tried again before its time, once it has failed.
+    next_pause: Option<Instant>,
+    next_archive: Option<Instant>,
+    /// For a volume that an archive has replaced, and that could not be removed.
+    clear: Option<Instant>,
     /// The last activity, when idleness last acted.
     idled: Option<Instant>,
 }
@@ -35,19 +39,26 @@ pub(super) enum Alarm {
     CutIn,
     Save,
     Breakdown,
+    Resize,
+    Clear,
     Idle(Request),
 }
 
 impl Owner {
     /// Activity only ever puts an alarm off, so it need not be told to the owner.
     pub(super) fn next_alarm(&self) -> Option<(Instant, Alarm)> {
-        let Alarms { cut_in, save, breakdown, retry, .. } = &self.alarms;
+        let Alarms { cut_in, save, breakdown, next_pause, next_archive, clear, .. } = &self.alarms;
         let (limits, last) = (self.sandbox.context.idle, self.sandbox.live.activity.last().instant);
-        let idle = |after: Option<Duration>| Some(last.checked_add(after?)?).max(*retry);
+        let idle =
+            |after: Option<Duration>, not_before| Some(last.checked_add(after?)?).max(not_before);
+        let SandboxRecord { latest, spec, .. } = &self.record;
+        let has_wrong_size = latest.status.has_processes() && latest.size != spec.limits;
         let settled = [
             (breakdown.as_ref().map(|(at, _)| *at), Alarm::Breakdown),
-            (idle(limits.pause(&self.record)), Alarm::Idle(Request::Pause)),
-            (idle(limits.archive(&self.record)), Alarm::Idle(Request::Archive)),
+            (has_wrong_size.then(Instant::now), Alarm::Resize),
+            (*clear, Alarm::Clear),
+            (idle(limits.pause(&self.record), *next_pause), Alarm::Idle(Request::Pause)),
+            (idle(limits.archive(&self.record), *next_archive), Alarm::Idle(Request::Archive)),
         ];
         let settled = settled.into_iter().filter(|_| self.under_way.is_none());
         let all = [(*cut_in, Alarm::CutIn), (*save, Alarm::Save)].into_iter().chain(settled);
@@ -71,6 +82,18 @@ impl Owner {
                     self.feed(Input::Broke(error)).await;
                 }
             }
+            // A container keeps the size that it was made with.
+            Alarm::Resize => {
+                let is_running = self.lifecycle.status().is_ready();
+                self.ask(if is_running { Request::Restart } else { Request::Stop }, Cause::Resize)
+                    .await;
+            }
+            Alarm::Clear => {
+                self.alarms.clear = None;
+                if self.record.is_archived() && self.lifecycle.status().state == State::Off {
+                    self.ask(Request::Archive, Cause::Recovery).await;
+                }
+            }
             Alarm::Idle(request) => {
                 self.alarms.idled = Some(last);
                 self.ask(request, Cause::Idle).await;
@@ -82,15 +105,20 @@ impl Owner {
         Some(self.sandbox.live.activity.last().instant) > self.alarms.idled
     }
 
-    pub(super) fn put_off_idling(&mut self) {
-        let delay =
-            self.sandbox.context.idle.archive_after.clamp(Duration::from_secs(1), LONGEST_RETRY);
-        self.alarms.retry = Some(Instant::now() + delay);
+    fn retry_at(&self) -> Option<Instant> {
+        let delay = self.sandbox.context.idle.archive_after;
+        Some(Instant::now() + delay.clamp(Duration::from_secs(1), LONGEST_RETRY))
+    }
+
+    pub(super) fn put_off_pausing(&mut self) {
+        self.alarms.next_pause = self.retry_at();
     }
 
     pub(super) fn put_off_archiving(&mut self, error: &Error) {
-        self.put_off_idling();
-        if !self.record.is_archived() {
+        if self.record.is_archived() {
+            self.alarms.clear = self.retry_at();
+        } else {
+            self.alarms.next_archive = self.retry_at();
             let why = format!(
                 "{} The files stay where they are, and it will be tried again.",
                 error.message
@@ -115,6 +143,11 @@ impl Owner {
                 }
             }
             Mishap::OutOfMemory => {}
+            Mishap::DiskDamaged => {
+                let damaged =
+                    "The sandbox's disk has had errors. Restart it to have them repaired.";
+                self.alarms.breakdown.get_or_insert((now, Code::UnexpectedStop.because(damaged)));
+            }
             Mishap::FillingDisk if self.lifecycle.status().is_ready() => {
                 self.record.latest.warn(WarningKind::PausedForDisk.because(
                     "The sandbox was paused because the machine's disk is nearly full. Nothing \

@@ -39,7 +39,8 @@ pub(crate) enum Message {
     Edit(Edit, Reply),
     Ping(Reply),
     Operation(Operation, Reply),
-    Mishap(Container, Mishap),
+    /// Of the container of that generation.
+    Mishap(u64, Mishap),
     OutOfMemory {
         guest: Guest,
         command: Option<String>,
@@ -63,15 +64,16 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
-    /// `container` is the one that the machine has for this sandbox, if any.
+    /// `container` is the one that the machine has for this sandbox, if any, and whether it is frozen.
     pub(crate) fn spawn(
         context: Arc<Context>,
         record: SandboxRecord,
-        container: Option<Container>,
+        container: Option<(Container, bool)>,
     ) -> Sandbox {
-        let guest = container.map(|it| Guest::new(&context.machine.sockets, it.id));
+        let frozen = container.as_ref().is_some_and(|(_, frozen)| *frozen);
+        let guest = container.map(|(it, _)| Guest::new(&context.machine.sockets, it.id));
         let status = record.latest.status.clone();
-        let found = Found { container: guest.is_some(), archived: record.is_archived() };
+        let found = Found { container: guest.is_some(), frozen, archived: record.is_archived() };
         let (lifecycle, effects) = Lifecycle::resume(status.clone(), recover(status, found));
         let place = lifecycle.status().takes_a_place().then(|| context.places.take_regardless());
 
@@ -124,16 +126,19 @@ impl Owner {
             Message::Edit(_, reply) | Message::Operation(_, reply) if reply.is_closed() => {}
             Message::Edit(edit, reply) => {
                 let edited = self.edit(edit).await;
+                self.ring().await;
                 self.answer(reply, edited);
             }
             Message::Operation(operation, reply) => {
+                // From here on there may be files to archive, even if the start fails.
+                if operation != Operation::Restoring {
+                    self.record.storage.files = Files::Volume;
+                }
                 self.feed(Input::Progressed(operation)).await;
                 self.answer(reply, Ok(()));
             }
             Message::Ping(reply) => self.answer(reply, Ok(())),
-            Message::Mishap(container, mishap)
-                if container.generation == self.record.generation =>
-            {
+            Message::Mishap(generation, mishap) if generation == self.record.generation => {
                 self.suffer(mishap).await;
             }
             Message::Mishap(..) => {}
@@ -155,9 +160,10 @@ impl Owner {
             Err(error) => Err(error),
         };
         match (was.intent(), &outcome) {
-            (Some(Transition::Start | Transition::Wake), _) => self.sandbox.live.activity.touch(),
+            (Some(Transition::Start), _) => self.sandbox.live.activity.touch(),
+            (Some(Transition::Wake), _) => self.sandbox.resumed(),
             (Some(Transition::Archive), Err(error)) => self.put_off_archiving(error),
-            (Some(Transition::Pause), Err(_)) => self.put_off_idling(),
+            (Some(Transition::Pause), Err(_)) => self.put_off_pausing(),
             _ => {}
         }
         self.feed(Input::Finished(outcome)).await;
@@ -175,11 +181,7 @@ impl Owner {
             }
             Outcome::Stopped => self.guest = None,
             Outcome::Archived(written) => {
-                let keep = |record: &mut SandboxRecord| {
-                    written.keep_in(&mut record.storage);
-                    Ok(())
-                };
-                self.edit(keep).await?;
+                self.edit(|record| written.keep_in(record)).await?;
                 *self.sandbox.live.samples.lock() = Default::default();
             }
             Outcome::Erased => {

@@ -17,6 +17,13 @@ export const archive = {
     "Le zip est plus gros que le disque du projet, qui fait {size} Mo.",
   "Part of the zip could not be read, beginning with: {path}":
     "Une partie du zip était illisible, à commencer par : {path}",
+  "These are the files as they were archived on {date}.":
+    "Ce sont les fichiers tels qu'ils ont été archivés le {date}.",
+  "Later changes are not in them.": "Les modifications ultérieures n'y sont pas.",
+  "The paths to keep changed as it was written.":
+    "Les chemins à conserver ont changé pendant son écriture.",
+  "The sandbox's disk has had errors.": "Le disque de la sandbox a subi des erreurs.",
+  "Restart it to have them repaired.": "Redémarrez-la pour les réparer.",
   "The disk that holds the archives is full.": "Le disque qui contient les archives est plein.",
   "The archive could not be stored.": "L'archive n'a pas pu être stockée.",
   "The files stay where they are, and it will be tried again.":

@@ -92,12 +92,20 @@ async fn a_missing_volume_never_opens_empty_and_the_older_archive_is_a_choice() 
     let (shop, ..) = archived(&sablon).await;
     shop.run("echo newer >code").await;
     shop.api.stop().await.unwrap();
-    fs::remove_file(sablon.volumes().remove(0)).unwrap();
+    let (volume, elsewhere) = (sablon.volumes().remove(0), sablon.data_dir().join("elsewhere"));
+    fs::rename(&volume, &elsewhere).unwrap();
 
     assert_eq!(refusal(shop.api.start().await), Code::RestoreFailed);
     assert_eq!(refusal(shop.api.archive().await), Code::RestoreFailed);
-    shop.api.salvage().await.unwrap();
+    fs::rename(&elsewhere, &volume).unwrap();
+    let warnings = shop.api.salvage().await.unwrap().sandbox.warnings;
+    assert!(warnings.iter().any(|it| it.message.contains("Later changes are not in them")));
     assert_eq!(shop.run("cat code").await, "code\n");
+
+    // The newer volume had come back, and is still there for an operator.
+    shop.api.stop().await.unwrap();
+    fs::rename(volume.with_extension("aside"), &volume).unwrap();
+    assert_eq!(shop.run("cat code").await, "newer\n");
 }
 
 #[tokio::test]

@@ -80,6 +80,40 @@ async fn an_install_that_fails_warns_and_stays_due_even_across_another_archive()
 }
 
 #[tokio::test]
+async fn a_later_install_that_succeeds_does_not_hide_an_earlier_one_that_fails() {
+    let sablon = Sablon::start().await;
+    let shop = archived_app(&sablon).await;
+    let second = APP.replace("web", "docs");
+    shop.run(&format!("mv web/greeting.tgz saved.tgz; echo broken >web/greeting.tgz; {second}"))
+        .await;
+    shop.api.archive().await.unwrap();
+    for _ in 0..2 {
+        assert_eq!(
+            shop.api.start().await.unwrap().sandbox.warnings[0].kind,
+            WarningKind::InstallFailed
+        );
+        shop.run("rm -rf web/node_modules").await;
+        shop.api.archive().await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_log_is_read_from_the_archive() {
+    let sablon = Sablon::start().await;
+    let shop = sablon.project("shop").await;
+    let command = "seq 400000; sleep 600".into();
+    shop.api.put_service("dev", &NewService { command, port: None }).await.unwrap();
+    let read =
+        async |offset| shop.api.log("dev", offset, false).await.unwrap().text().await.unwrap();
+    eventually("it is all logged", async || read(0).await.ends_with("400000\n")).await;
+    let log = read(0).await;
+
+    shop.api.archive().await.unwrap();
+    assert!(read(0).await == log && read(2_500_000).await == log[2_500_000..]);
+    assert!(shop.view().await.archived);
+}
+
+#[tokio::test]
 async fn a_database_that_was_being_written_has_its_rows() {
     const WRITER: &str = r#"python3 -uc '
 import itertools, sqlite3

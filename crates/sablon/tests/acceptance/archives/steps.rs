@@ -7,7 +7,7 @@ use std::{
 };
 
 use sablon_protocol::api::State;
-use sablon_testbed::{Project, Sablon};
+use sablon_testbed::{Project, Sablon, eventually};
 
 /// Runs a scene once to learn its steps, and then once for each fault at each step. The project
 /// has an older archive than its files, so that bringing back the wrong ones shows.
@@ -101,6 +101,7 @@ async fn of_a_delete() {
         async |sablon, shop| {
             // A crash is finished by itself, and a failure by asking again.
             if shop.state().await == State::Failed {
+                eventually("its processes are gone", async || sablon.containers().is_empty()).await;
                 shop.api.delete("shop").await.unwrap();
             }
             assert_eq!(shop.state().await, State::Off);
