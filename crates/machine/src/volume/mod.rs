@@ -134,8 +134,12 @@ impl Volumes {
 
     pub(crate) fn erase(&self, sandbox: &Id) -> Result<()> {
         paths::remove_if_present(&self.image_of(sandbox).with_extension(ASIDE))?;
+        let image = paths::if_present(File::open(self.image_of(sandbox)))?;
         paths::remove_if_present(&self.image_of(sandbox))?;
-        Ok(File::open(&self.dir)?.sync_all()?)
+        File::open(&self.dir)?.sync_all()?;
+        // The last close is what frees its blocks, and nobody need wait for that.
+        tokio::task::spawn_blocking(move || drop(image));
+        Ok(())
     }
 
     pub(crate) fn mount(&self, sandbox: &Id) -> Result<Arc<Volume>> {
