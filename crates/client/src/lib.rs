@@ -67,6 +67,11 @@ impl Client {
     pub fn url(&self) -> &str {
         &self.url
     }
+
+    /// Its connections and its token, for speaking another protocol to the same server.
+    pub fn credentials(&self) -> (reqwest::Client, &str) {
+        (self.http.clone(), &self.token)
+    }
 }
 
 fn is_loopback(url: &Url) -> bool {

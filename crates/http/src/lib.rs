@@ -40,14 +40,17 @@ type Shared = Arc<Core>;
 pub fn router(core: Shared) -> Router {
     let (api, paths) = routes::all().split_for_parts();
     let document = Arc::new(openapi::document(paths));
+    let require_caller = middleware::from_fn_with_state(core.clone(), auth::require_caller);
+    let mcp = sablon_mcp::router(core.projects.clone(), core.gateway.clone());
     let api = api
-        .route_layer(middleware::from_fn_with_state(core.clone(), auth::require_caller))
+        .route_layer(require_caller.clone())
         .route("/openapi.json", get(async move || Json(openapi::Document::clone(&document))))
         .layer(middleware::from_fn(stream_socket::carry))
         .layer(DefaultBodyLimit::max(extract::MAX_JSON_BYTES))
         .layer(middleware::map_request(linger::linger));
     Router::new()
         .nest(openapi::PREFIX, api)
+        .merge(mcp.route_layer(require_caller))
         // The server listens only once the machine is ready, and ends when the machine does.
         .route("/healthz", get("ok\n"))
         .merge(sablon_studio::router())

@@ -69,8 +69,7 @@ fn apply(changes: &ProjectChanges, spec: &mut Spec, vault: &Vault) -> Result<()>
 }
 
 pub(crate) fn set_variables(spec: &mut Spec, set: Env, vault: &Vault) -> Result<()> {
-    let opened = spec.env.iter().filter_map(|(name, it)| Some((name.clone(), vault.open(it)?)));
-    let mut all: Env = opened.collect();
+    let mut all = vault.open_readable(&spec.env);
     for (name, value) in set {
         if all.get(&name) != Some(&value) {
             spec.env.insert(name.clone(), vault.seal(&value)?);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sablon_lifecycle::{Request, Spec};
-use sablon_protocol::{Result, guest};
+use sablon_protocol::{Env, Result, guest};
 use sablon_store::SandboxRecord;
 
 use crate::{
@@ -28,6 +28,11 @@ impl Sandbox {
             self.ask_guest::<u32>(Request::Look, guest::Request::Hello).await?;
         }
         Ok(())
+    }
+
+    /// With their values, which are for masking and never for showing.
+    pub fn variables(&self) -> Env {
+        self.context.vault.open_readable(&self.record().spec.env)
     }
 
     /// The guest is not told.

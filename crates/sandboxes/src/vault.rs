@@ -23,10 +23,14 @@ impl Vault {
     }
 
     /// Nothing, if it was sealed with another key.
-    pub fn open(&self, sealed: &Sealed) -> Option<String> {
+    fn open(&self, sealed: &Sealed) -> Option<String> {
         let bytes = hex::decode(&sealed.0).ok()?;
         let (nonce, sealed) = bytes.split_first_chunk::<NONCE_BYTES>()?;
         String::from_utf8(self.0.decrypt(&(*nonce).into(), sealed).ok()?).ok()
+    }
+
+    pub fn open_readable(&self, env: &BTreeMap<String, Sealed>) -> Env {
+        env.iter().filter_map(|(name, it)| Some((name.clone(), self.open(it)?))).collect()
     }
 
     pub(crate) fn open_all(&self, env: &BTreeMap<String, Sealed>) -> Result<Env> {

@@ -6,6 +6,7 @@ mod exec;
 mod files;
 mod image;
 mod links;
+mod mcp;
 mod output;
 mod power;
 mod projects;
@@ -119,6 +120,9 @@ pub(crate) enum Command {
     /// Let people with no account into one port of a project
     #[command(after_help = shares::EXAMPLES)]
     Share(Remote<shares::Shares>),
+    /// Serve MCP on standard input and output, for a coding agent
+    #[command(after_help = mcp::EXAMPLES)]
+    Mcp(Remote<mcp::Bridge>),
     /// Show or change the image that new containers are made from
     #[command(after_help = image::HELP)]
     Image(Remote<image::Image>),
@@ -175,6 +179,7 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Ports(it) => it.call(links::ports).await,
         Command::Preview(it) => it.call(links::preview).await,
         Command::Share(it) => it.call(shares::shares).await,
+        Command::Mcp(it) => it.call(mcp::serve).await,
         Command::Image(it) => it.call(image::image).await,
     }
 }

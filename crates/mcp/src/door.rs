@@ -1,0 +1,106 @@
+//! The HTTP door. It keeps no sessions, so a client rides out a restart of the server.
+
+use std::sync::Arc;
+
+use axum::{Router, http::request::Parts};
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+        ListToolsResult, PaginatedRequestParams, ServerConfig, ToolAnnotations,
+    },
+    service::RequestContext,
+    transport::streamable_http_server::{
+        StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+    },
+};
+use sablon_accounts::Caller;
+use sablon_gateway::Gateway;
+use sablon_projects::{Project, Projects};
+use sablon_protocol::{Code, Result};
+use sablon_tools::{Description, Object, Tool};
+use serde_json::json;
+
+#[derive(Clone)]
+pub(crate) struct Door {
+    pub(crate) projects: Projects,
+    pub(crate) gateway: Gateway,
+    tools: Arc<[Tool]>,
+}
+
+/// Serves `/mcp`, for requests that have been given their [`Caller`].
+pub fn router<S: Clone + Send + Sync + 'static>(projects: Projects, gateway: Gateway) -> Router<S> {
+    let door = Door { projects, gateway, tools: sablon_tools::all().into() };
+    // A page that rebinds its name to this address still has no token.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .disable_allowed_hosts();
+    let sessions = Arc::new(NeverSessionManager::default());
+    Router::new().route_service(
+        "/mcp",
+        StreamableHttpService::new(move || Ok(door.clone()), sessions, config),
+    )
+}
+
+impl Door {
+    /// Takes `project` out of the arguments.
+    pub(crate) async fn project(&self, caller: &Caller, arguments: &mut Object) -> Result<Project> {
+        let missing = || Code::InvalidRequest.because("`project` must be a project's name or id.");
+        let name = arguments.remove("project").ok_or_else(missing)?;
+        self.projects.find(caller, name.as_str().ok_or_else(missing)?).await
+    }
+
+    async fn call(&self, caller: &Caller, name: &str, mut arguments: Object) -> Result<String> {
+        match self.tools.iter().find(|tool| tool.description.name == name) {
+            Some(tool) => tool.call(&self.project(caller, &mut arguments).await?, arguments).await,
+            None => self.call_on_projects(caller, name, arguments).await,
+        }
+    }
+}
+
+impl ServerHandler for Door {
+    fn get_info(&self) -> ServerConfig {
+        crate::introduction()
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let in_a_project = self.tools.iter().map(|tool| of_a_project(tool.description.clone()));
+        let all = crate::projects::descriptions().into_iter().chain(in_a_project).map(|it| {
+            let annotations = ToolAnnotations::new().read_only(it.is_read_only);
+            model::Tool::new(it.name, it.text, it.arguments).with_annotations(annotations)
+        });
+        Ok(ListToolsResult::with_all_items(all.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let caller = context.extensions.get::<Parts>().and_then(|it| it.extensions.get::<Caller>());
+        let caller =
+            caller.ok_or_else(|| ErrorData::internal_error("There is no caller.", None))?;
+        let call = self.call(caller, &request.name, request.arguments.unwrap_or_default());
+        let outcome = context.ct.run_until_cancelled(call).await;
+        // A refusal is a result, so that the model reads it and can do better.
+        Ok(match outcome.unwrap_or_else(|| Err(Code::Interrupted.because("It was cancelled."))) {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]),
+        }
+        .into())
+    }
+}
+
+/// Adds the argument that says which project is meant.
+pub(crate) fn of_a_project(mut tool: Description) -> Description {
+    let project = json!({ "type": "string", "description": "The project's name or id." });
+    tool.arguments.entry("properties").or_insert(json!({}))["project"] = project;
+    if let Some(required) = tool.arguments.entry("required").or_insert(json!([])).as_array_mut() {
+        required.insert(0, "project".into());
+    }
+    tool
+}

@@ -1,0 +1,15 @@
+//! MCP: a door onto the tools and the projects. Standard streams are a bridge to the HTTP door.
+
+mod door;
+mod projects;
+mod stdio;
+
+use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+
+pub use self::{door::router, stdio::bridge};
+
+fn introduction() -> ServerConfig {
+    ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        .with_server_info(Implementation::new("sablon", env!("CARGO_PKG_VERSION")))
+        .with_instructions(sablon_tools::RULES)
+}

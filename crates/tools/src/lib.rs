@@ -1,0 +1,99 @@
+//! What an agent can do in a project. Each tool is a type: its fields are its arguments, its
+//! documentation is what the model reads, and its answer is text that fits a model's window.
+
+mod commands;
+mod files;
+mod preview;
+mod services;
+mod text;
+
+use futures::future::BoxFuture;
+use sablon_projects::Project;
+use sablon_protocol::{Code, Result};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+/// What an agent must know of a sandbox.
+pub const RULES: &str = include_str!("rules.md");
+
+pub type Object = Map<String, Value>;
+
+/// What a model is told of a tool.
+#[derive(Debug, Clone)]
+pub struct Description {
+    pub name: &'static str,
+    pub text: String,
+    pub arguments: Object,
+    pub is_read_only: bool,
+}
+
+pub struct Tool {
+    pub description: Description,
+    run: for<'a> fn(&'a Project, Object) -> BoxFuture<'a, Result<String>>,
+}
+
+trait Call: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &str;
+    const IS_READ_ONLY: bool = false;
+
+    fn run(self, project: &Project) -> impl Future<Output = Result<String>> + Send;
+}
+
+pub fn all() -> Vec<Tool> {
+    vec![
+        Tool::of::<files::Read>(),
+        Tool::of::<files::Write>(),
+        Tool::of::<files::Edit>(),
+        Tool::of::<files::List>(),
+        Tool::of::<files::Find>(),
+        Tool::of::<commands::Run>(),
+        Tool::of::<services::Manage>(),
+        Tool::of::<services::ReadLog>(),
+        Tool::of::<preview::Check>(),
+    ]
+}
+
+impl Tool {
+    fn of<C: Call>() -> Self {
+        Self {
+            description: Description::of::<C>(C::NAME, C::IS_READ_ONLY),
+            run: |project, arguments| Box::pin(async { parse::<C>(arguments)?.run(project).await }),
+        }
+    }
+
+    /// Neither its answer nor its error holds the value of a secret.
+    pub async fn call(&self, project: &Project, arguments: Object) -> Result<String> {
+        let mask = text::Mask::of(project);
+        match (self.run)(project, arguments).await {
+            Ok(answer) => Ok(text::fit(mask.over(&answer))),
+            Err(error) => Err(error.code.because(mask.over(&error.message))),
+        }
+    }
+}
+
+impl Description {
+    pub fn of<A: JsonSchema>(name: &'static str, is_read_only: bool) -> Self {
+        // Not every provider follows references.
+        let settings = SchemaSettings::default()
+            .with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
+        let mut schema = settings.into_generator().into_root_schema_for::<A>();
+        schema.remove("title");
+        let text = schema.remove("description");
+        let text = text.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
+        Self {
+            name,
+            text,
+            arguments: schema.as_object().cloned().unwrap_or_default(),
+            is_read_only,
+        }
+    }
+}
+
+/// The error tells the model what to send instead.
+pub fn parse<A: DeserializeOwned>(arguments: Object) -> Result<A> {
+    serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|why| {
+        Code::InvalidRequest
+            .because(format!("The arguments are not valid: {:.400}", why.to_string()))
+    })
+}
