@@ -17,6 +17,7 @@ use crate::user::User;
 /// Acts at random while Sablon is killed, and checks that nothing is lost. `scripts/soak` runs it.
 #[derive(Parser)]
 struct Options {
+    /// How many are to finish; those that a kill cuts off come on top
     #[arg(long, default_value_t = 1000)]
     actions: u32,
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
@@ -44,23 +45,24 @@ async fn main() {
     }
 
     // Each waits for the other, so that the kills are spread evenly over the actions.
-    let (begun, killed, cut_off) = (Cell::new(0), Cell::new(0), Cell::new(0));
+    let (finished, killed, cut_off) = (Cell::new(0), Cell::new(0), Cell::new(0));
     let due_at = |kill: u32| u64::from(kill) * u64::from(actions) / u64::from(kills + 1);
     let act = async |user: &mut User| {
-        while begun.get() < u64::from(actions) {
-            if begun.get() > due_at(killed.get() + 2) {
+        while finished.get() < u64::from(actions) {
+            if finished.get() > due_at(killed.get() + 2) {
                 sleep(Duration::from_millis(5)).await;
                 continue;
             }
-            begun.update(|count| count + 1);
-            let is_done = user.act().await;
-            cut_off.update(|count| count + u32::from(!is_done));
+            match user.act().await {
+                true => finished.update(|count| count + 1),
+                false => cut_off.update(|count| count + 1),
+            }
         }
     };
     let kill = async {
         while killed.get() < kills {
             sleep(Duration::from_millis(dice.u64(5..100))).await;
-            if begun.get() >= due_at(killed.get() + 1) {
+            if finished.get() >= due_at(killed.get() + 1) {
                 sablon.crash(if dice.bool() { "server" } else { "machine" }).await;
                 killed.update(|count| count + 1);
             }
@@ -74,7 +76,7 @@ async fn main() {
     }
     sablon.leaves_nothing().await;
     println!(
-        "{} actions were cut off. All {files} files are as they were written, no state is stuck, \
+        "{} more actions were cut off. All {files} files are as they were written, no state is stuck, \
          nothing is left on the host, and only running time was billed.",
         cut_off.get()
     );
