@@ -3,7 +3,6 @@
 //! Containers outlive this process. Their cgroups are outside ours, each holds its own mounts and
 //! namespaces, and a record in the run folder lets the next process adopt them.
 
-mod archives;
 mod cgroup;
 mod container;
 mod host;

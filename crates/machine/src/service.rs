@@ -68,7 +68,7 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             reply(to, stopped).await
         }
         Request::Kill { sandbox } => {
-            let killed = sandboxes.hold(&sandbox).await.kill().await;
+            let killed = sandboxes.kill(&sandbox).await;
             sandboxes.tidy(&sandbox);
             reply(to, killed).await
         }

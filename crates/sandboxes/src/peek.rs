@@ -1,4 +1,6 @@
-//! Reads that wake nothing and are not activity, with which an open tab follows the files.
+//! Reads that wake nothing and are not activity: lists, and an open tab following the files.
+
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures::{Stream, stream};
@@ -15,6 +17,8 @@ use crate::{
     files::check_path,
     guest::{PATIENCE, within},
 };
+
+const GLANCE: Duration = Duration::from_secs(5);
 
 impl Sandbox {
     pub async fn peek_at_file(
@@ -35,14 +39,27 @@ impl Sandbox {
         Ok(self.peek(Request::List { path, after }).await?.0)
     }
 
+    /// Nothing, unless the sandbox runs.
+    pub(crate) async fn glance<T: DeserializeOwned>(&self, request: Request) -> Result<Option<T>> {
+        Ok(self.ask_if_running(request, GLANCE).await?.map(|(reply, _)| reply))
+    }
+
     async fn peek<T: DeserializeOwned>(&self, request: Request) -> Result<(T, Connection)> {
-        let not_running = || Code::Conflict.because("The sandbox is not running.");
-        let guest = self.snapshots.borrow().ready_guest().ok_or_else(not_running)?;
+        let answer = self.ask_if_running(request, PATIENCE).await?;
+        answer.ok_or_else(|| Code::Conflict.because("The sandbox is not running."))
+    }
+
+    async fn ask_if_running<T: DeserializeOwned>(
+        &self,
+        request: Request,
+        patience: Duration,
+    ) -> Result<Option<(T, Connection)>> {
+        let Some(guest) = self.running_guest() else { return Ok(None) };
         let mut snapshots = self.snapshots.clone();
         let (reply, connection) = tokio::select! {
-            answer = guest.call(&request, PATIENCE) => answer?,
-            _ = snapshots.wait_for(|now| now.ready_guest().is_none()) => return Err(not_running()),
+            answer = guest.call(&request, patience) => answer?,
+            _ = snapshots.wait_for(|now| now.ready_guest().is_none()) => return Ok(None),
         };
-        Ok((reply?, connection))
+        Ok(Some((reply?, connection)))
     }
 }

@@ -1,7 +1,5 @@
 //! Services: named commands that the spec declares and the guest supervises.
 
-use std::time::Duration;
-
 use sablon_lifecycle::{Request::Work, ServiceSpec, Spec};
 use sablon_protocol::{
     Code, Error, Result, Slug,
@@ -9,14 +7,12 @@ use sablon_protocol::{
     guest::{Request, ServiceCommand},
 };
 use sablon_store::SandboxRecord;
-use serde::de::DeserializeOwned;
 
 use crate::{Sandbox, check_command};
 
 /// The names under which the setup and install commands are listed and logged.
 pub(crate) const JOBS: [&str; 2] = ["setup", "install"];
 const MAX_SERVICES: usize = 32;
-const GLANCE: Duration = Duration::from_secs(5);
 
 fn job(name: &str, command: String) -> ServiceCommand {
     ServiceCommand { name: name.parse().expect("a valid name"), command, port: None }
@@ -109,16 +105,6 @@ impl Sandbox {
     async fn service(&self, name: &Slug) -> Result<Service> {
         let mut services = self.services().await?.into_iter();
         services.find(|service| service.status.name == *name).ok_or_else(|| no_service(name))
-    }
-
-    /// Asks the guest if it runs. Otherwise there is nothing to tell.
-    pub(crate) async fn glance<T: DeserializeOwned>(&self, request: Request) -> Result<Option<T>> {
-        let Some(guest) = self.running_guest() else { return Ok(None) };
-        let mut snapshots = self.snapshots.clone();
-        tokio::select! {
-            reply = guest.call(&request, GLANCE) => reply?.0.map(Some),
-            _ = snapshots.wait_for(|now| now.ready_guest().is_none()) => Ok(None),
-        }
     }
 }
 

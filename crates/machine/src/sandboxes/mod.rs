@@ -1,26 +1,30 @@
-//! What the machine holds for each sandbox, and the verbs that change it, one at a time.
+//! The verbs that change what the machine holds for a sandbox, one at a time.
+
+mod archives;
+mod held;
+mod watching;
 
 use std::{collections::HashMap, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use sablon_protocol::{
-    Code, Id,
-    machine::{self, Event, Files, Gauges, Mishap, Start},
+    Id,
+    machine::{self, Event, Files, Start},
     step,
 };
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard, mpsc};
 use tokio_util::sync::CancellationToken;
 
+use self::held::Held;
 use crate::{
     Swap,
-    cgroup::Cgroup,
     container::Container,
     host::Host,
-    paging::{Pager, Paging},
+    paging::Pager,
     pool::{Pool, Spare},
     pressure::{free_disk, no_room},
-    program::{blocking, release},
+    program::blocking,
     volume::Volume,
 };
 
@@ -32,14 +36,6 @@ pub(crate) struct Sandboxes {
     pub(crate) events: AsyncMutex<mpsc::UnboundedReceiver<Event>>,
     report: mpsc::UnboundedSender<Event>,
     held: Mutex<HashMap<Id, Arc<AsyncMutex<Held>>>>,
-}
-
-#[derive(Default)]
-pub(crate) struct Held {
-    container: Option<Arc<Container>>,
-    pub(crate) volume: Option<Arc<Volume>>,
-    /// For as long as the container is frozen.
-    paging: Option<Paging>,
 }
 
 impl Sandboxes {
@@ -147,6 +143,10 @@ impl Sandboxes {
         blocking(move || volume.map_or(Ok(()), |volume| volume.sync())).await
     }
 
+    pub(crate) async fn kill(&self, sandbox: &Id) -> Result<()> {
+        self.hold(sandbox).await.kill().await
+    }
+
     pub(crate) async fn erase(&self, sandbox: &Id) -> Result<()> {
         let mut held = self.hold(sandbox).await;
         held.kill().await?;
@@ -156,43 +156,9 @@ impl Sandboxes {
     }
 
     /// Ends the container on a volume that has errors, so that the next mount checks it.
-    pub(crate) async fn unmount_if_damaged(&self, sandbox: &Id) -> Result<()> {
+    async fn unmount_if_damaged(&self, sandbox: &Id) -> Result<()> {
         let is_damaged = self.hold(sandbox).await.volume.as_ref().is_some_and(|it| it.has_errors());
         if is_damaged { self.stop(sandbox).await } else { Ok(()) }
-    }
-
-    /// Waits for nothing: a sandbox that is changing shows only the size of its volume.
-    pub(crate) fn measure(&self, sandbox: &Id) -> Gauges {
-        let held = self.held.lock().get(sandbox).cloned().unwrap_or_default();
-        let held = held.try_lock().ok();
-        let space = held.as_ref().and_then(|held| held.volume.as_ref()?.space());
-        let cgroup = held.as_ref().and_then(|held| Some(&held.container.as_ref()?.cgroup));
-        Gauges {
-            cpu_micros: cgroup.map_or(0, Cgroup::cpu_micros),
-            memory_bytes: cgroup.map_or(0, Cgroup::memory_bytes),
-            swap_bytes: cgroup.map_or(0, Cgroup::swap_bytes),
-            disk_bytes: space
-                .map_or_else(|| self.host.volumes.allocated(sandbox), |(used, _)| used),
-            is_disk_damaged: held
-                .as_ref()
-                .and_then(|it| it.volume.as_ref())
-                .is_some_and(|it| it.has_errors()),
-            disk_free_bytes: space.map(|(_, free)| free),
-        }
-    }
-
-    /// The containers that can write at this moment.
-    pub(crate) fn unfrozen(&self) -> Vec<(machine::Container, Cgroup)> {
-        let if_unfrozen = |held: &Arc<AsyncMutex<Held>>| {
-            let held = held.try_lock().ok().filter(|held| held.paging.is_none())?;
-            let container = held.container.as_ref()?;
-            Some((container.record.identity.clone()?, container.cgroup.clone()))
-        };
-        self.held.lock().values().filter_map(if_unfrozen).collect()
-    }
-
-    pub(crate) fn report(&self, event: Event) {
-        _ = self.report.send(event);
     }
 
     /// Forgets a sandbox if nothing is held for it and nobody is waiting to change that.
@@ -207,65 +173,9 @@ impl Sandboxes {
         }
     }
 
-    pub(crate) async fn hold(&self, sandbox: &Id) -> OwnedMutexGuard<Held> {
+    async fn hold(&self, sandbox: &Id) -> OwnedMutexGuard<Held> {
         let held = self.held.lock().entry(sandbox.clone()).or_default().clone();
         held.lock_owned().await
-    }
-
-    /// Reports each kill for memory, and the end. The server knows whether it had asked for that.
-    fn watch(&self, container: Container, identity: machine::Container) -> Arc<Container> {
-        let container = Arc::new(container);
-        let (watched, report) = (container.clone(), self.report.clone());
-        tokio::spawn(async move {
-            let report = |mishap| _ = report.send(Event::Container(identity.clone(), mishap));
-            let (mut kills, mut has_ended) = (watched.reported_kills(), false);
-            while !has_ended {
-                has_ended = tokio::select! {
-                    Ok(()) = watched.cgroup.memory_kill_after(kills) => false,
-                    () = watched.ended() => true,
-                };
-                if std::mem::replace(&mut kills, watched.cgroup.memory_kills()) < kills {
-                    report(Mishap::OutOfMemory);
-                    watched.note_reported_kills(kills);
-                }
-            }
-            report(Mishap::Ended);
-        });
-        container
-    }
-}
-
-impl Held {
-    fn living(&self) -> Result<&Container> {
-        let gone = "The sandbox stopped unexpectedly. Its files are intact. Restart it.";
-        let container = self.container.as_deref().filter(|container| container.is_alive());
-        Ok(container.ok_or_else(|| Code::UnexpectedStop.because(gone))?)
-    }
-
-    async fn end_paging(&mut self) -> Result<()> {
-        match self.paging.take() {
-            Some(paging) => paging.end().await,
-            None => Ok(()),
-        }
-    }
-
-    /// No process runs again, not even to hear of it.
-    pub(crate) async fn kill(&mut self) -> Result<()> {
-        if let Some(container) = &self.container {
-            container.kill().await?;
-        }
-        release(std::mem::take(self)).await;
-        Ok(())
-    }
-
-    async fn retire(&mut self) -> Result<()> {
-        // Its cgroup may have gone already.
-        _ = self.end_paging().await;
-        if let Some(container) = &self.container {
-            container.stop().await?;
-        }
-        self.container = None;
-        Ok(())
     }
 }
 
