@@ -3,7 +3,7 @@
 use rustix::process::{Signal, kill_process};
 use sablon_protocol::{
     Code,
-    api::{Exec, NewProject, NewService, OutOfMemory, State, WarningKind},
+    api::{Exec, NewProject, NewService, OutOfMemory, ProjectChanges, State, WarningKind},
 };
 use sablon_testbed::{Project, Sablon};
 
@@ -141,4 +141,19 @@ async fn a_full_workspace_is_a_warning_and_leaves_its_neighbour_alone() {
     shop.api.archive().await.unwrap();
     shop.run("rm filler crumb*").await;
     shop.until("the warning has gone", |view| view.warnings.is_empty()).await;
+}
+
+#[tokio::test]
+async fn an_old_kill_for_memory_is_not_reported_again_after_a_crash() {
+    let sablon = Sablon::start().await;
+    let shop = small(&sablon, OutOfMemory::KillProcess).await;
+    start_counter(&shop).await;
+    shop.run(&format!("{GLUTTON}; sleep 2")).await;
+    let on_out_of_memory = Some(OutOfMemory::Fail);
+    shop.api.change(&ProjectChanges { on_out_of_memory, ..Default::default() }).await.unwrap();
+
+    sablon.crash("server").await;
+    shop.settled().await;
+    shop.run("sleep 1").await;
+    assert_eq!(count(&shop).await, "1");
 }

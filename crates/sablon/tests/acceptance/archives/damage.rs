@@ -124,3 +124,17 @@ async fn a_volume_with_errors_is_checked_before_it_is_archived() {
     shop.api.archive().await.unwrap();
     assert_eq!(shop.run("cat code lost+found-*/*").await, "code\nadrift\n");
 }
+
+#[tokio::test]
+async fn a_full_region_does_not_hide_a_failed_restore() {
+    let sablon = Sablon::with(&[("SABLON_MAX_RUNNING", "1")]).await;
+    let (shop, zip, whole) = archived(&sablon).await;
+    fs::remove_file(zip).unwrap();
+    assert_eq!(refusal(shop.api.start().await), Code::RestoreFailed);
+
+    let blog = sablon.project("blog").await;
+    blog.api.start().await.unwrap();
+    assert_eq!(refusal(shop.api.supply(whole.clone(), false).await), Code::RegionFull);
+    blog.api.pause().await.unwrap();
+    shop.api.supply(whole, false).await.unwrap();
+}

@@ -30,6 +30,10 @@ async fn inventory(project: &Project) -> String {
     project.run(&format!("{{ {list}; }} | cat -v | sed 's/\\^@/\\n/g'")).await
 }
 
+fn is_under_way(view: &SandboxView) -> bool {
+    view.operation.and_then(|it| it.progress).is_some_and(|it| it.done > 0)
+}
+
 async fn download(project: &Project) -> Vec<u8> {
     project.api.download_all().await.unwrap().try_collect::<Vec<_>>().await.unwrap().concat()
 }
@@ -125,9 +129,6 @@ async fn whoever_returns_during_an_archive_gets_the_same_processes() {
     shop.run(BULK).await;
     assert_eq!(count(&shop).await, "1");
 
-    let is_under_way = |view: &SandboxView| {
-        view.operation.and_then(|it| it.progress).is_some_and(|it| it.done > 0)
-    };
     let (archive, count) = tokio::join!(shop.api.power(Power::Archive), async {
         shop.until("the zip is being written", is_under_way).await;
         count(&shop).await
@@ -151,4 +152,33 @@ async fn everything_downloads_in_any_state_and_nothing_starts() {
         assert_eq!(entries, ["code\n", "rows\n", "/etc/hostname"]);
         assert_eq!(shop.state().await, state);
     }
+}
+
+#[tokio::test]
+async fn a_path_that_is_to_be_kept_meanwhile_discards_the_archive() {
+    let sablon = Sablon::start().await;
+    let shop = sablon.project("shop").await;
+    shop.run(&format!("{BULK}; echo {{}} >package.json; mkdir node_modules")).await;
+
+    let (archive, _) = tokio::join!(shop.api.archive(), async {
+        shop.until("the zip is being written", is_under_way).await;
+        let keep = Some(vec!["node_modules".into()]);
+        shop.api.change(&ProjectChanges { keep, ..Default::default() }).await.unwrap()
+    });
+    assert_eq!(refusal(archive), Code::Interrupted);
+    shop.run("test -d node_modules").await;
+}
+
+#[tokio::test]
+async fn the_files_of_a_first_start_that_was_stopped_are_archived() {
+    let sablon = Sablon::start().await;
+    let shop = sablon.project("shop").await;
+    let setup = Some("sleep 600".into());
+    shop.api.change(&ProjectChanges { setup, ..Default::default() }).await.unwrap();
+    shop.api.power_without_waiting(Power::Start).await.unwrap();
+    shop.until("it is setting up", |view| view.operation.is_some()).await;
+    shop.api.stop().await.unwrap();
+
+    assert!(shop.api.archive().await.unwrap().sandbox.archived);
+    assert_eq!(sablon.volumes().len(), 0);
 }
