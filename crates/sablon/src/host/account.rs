@@ -1,8 +1,13 @@
 //! The unprivileged account that the server runs as.
 
-use std::{env, fs, path::PathBuf, process::Command};
+use std::{
+    env,
+    fs::{self, File},
+    path::PathBuf,
+    process::Command,
+};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use nix::unistd::{self, User};
 use rustix::{
     mount::{MountPropagationFlags, mount_bind_recursive, mount_change},
@@ -14,18 +19,28 @@ const NAME: &str = "sablon";
 
 pub(super) fn find_or_make() -> Result<Account> {
     if User::from_name(NAME)?.is_none() {
-        let made = Command::new("useradd")
-            .args(["--system", "--user-group", "--no-create-home", "--home-dir=/nonexistent"])
-            .args(["--shell=/usr/sbin/nologin", NAME])
-            .output()
-            .context("cannot run useradd")?;
-        // Another instance may have made it meanwhile.
-        if User::from_name(NAME)?.is_none() {
-            bail!("cannot make the account {NAME}: {}", String::from_utf8_lossy(&made.stderr));
-        }
+        make()?;
     }
     let user = User::from_name(NAME)?.context("the account is gone")?;
     Ok(Account { uid: user.uid.as_raw(), gid: user.gid.as_raw() })
+}
+
+fn make() -> Result<()> {
+    // useradd looks for the name before it takes its own lock. Two at once would both succeed,
+    // and the second would give the account another id than the first one's files have.
+    let turn = File::open("/etc")?;
+    turn.lock()?;
+    if User::from_name(NAME)?.is_some() {
+        return Ok(());
+    }
+    let made = Command::new("useradd")
+        .args(["--system", "--user-group", "--no-create-home", "--home-dir=/nonexistent"])
+        .args(["--shell=/usr/sbin/nologin", NAME])
+        .output()
+        .context("cannot run useradd")?;
+    let complaint = String::from_utf8_lossy(&made.stderr);
+    ensure!(made.status.success(), "cannot make the account {NAME}: {complaint}");
+    Ok(())
 }
 
 /// Gives up root for good, and returns where the data folder is then found. The process must not

@@ -1,5 +1,6 @@
 //! Sablon fits in with what the host already has, changes little, and undoes it on purge.
 
+mod account;
 mod doctor;
 mod firewalls;
 mod limits;

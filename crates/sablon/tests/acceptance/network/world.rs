@@ -69,7 +69,7 @@ impl World {
     }
 }
 
-fn enter_own_mounts() {
+pub(crate) fn enter_own_mounts() {
     #[allow(unsafe_code)]
     // SAFETY: only unsharing the table of file descriptors is unsafe, and this keeps it.
     unsafe { unshare_unsafe(UnshareFlags::NEWNS) }.unwrap();
