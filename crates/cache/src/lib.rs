@@ -26,7 +26,10 @@ use std::{
 use anyhow::Context;
 use sablon_protocol::{Env, ImageId, Slug, machine::Catalog};
 
-use crate::recipes::{Recipes, StarterRecipe};
+use crate::{
+    draft::Draft,
+    recipes::{Recipes, StarterRecipe},
+};
 
 /// The host's programs that [`Cache::prepare`] runs.
 pub const PROGRAMS: &[&str] =
@@ -55,14 +58,33 @@ impl Cache {
     pub fn open(dir: &Path) -> anyhow::Result<Self> {
         let failed = || format!("cannot use {} as the cache", dir.display());
         fs::create_dir_all(dir).with_context(failed)?;
-        // Only root may enter: images hold setuid programs, and starters belong to whoever has
-        // uid 1000 on the host.
-        for folder in ["images", "starters", "drafts", "logs"] {
-            let mut private = DirBuilder::new();
-            private.recursive(true).mode(0o700).create(dir.join(folder)).with_context(failed)?;
-        }
+        make_private(dir, &["images", "starters", "drafts", "logs"]).with_context(failed)?;
         let dir = dir.canonicalize().with_context(failed)?;
         Ok(Self { dir, recipes: Arc::new(Recipes::embedded()?) })
+    }
+
+    /// A cache for images alone, apart from this one. Its folder is made by the first import.
+    pub fn apart(&self, dir: PathBuf) -> Self {
+        Self { dir, recipes: self.recipes.clone() }
+    }
+
+    /// Removes every other image, and with the last the folder.
+    pub fn keep_only(&self, kept: &[ImageId]) -> anyhow::Result<()> {
+        if !self.dir.join("images").try_exists()? {
+            return Ok(());
+        }
+        for entry in fs::read_dir(self.dir.join("images"))? {
+            let path = entry?.path();
+            if !kept.iter().any(|id| path.ends_with(id.as_str())) {
+                // It leaves whole or not at all, as it came.
+                fs::rename(path, Draft::new(&self.drafts_dir())?.scratch())?;
+            }
+        }
+        draft::sweep(&self.drafts_dir())?;
+        if kept.is_empty() {
+            fs::remove_dir_all(&self.dir)?;
+        }
+        Ok(())
     }
 
     pub fn catalog(&self) -> Catalog {
@@ -100,4 +122,11 @@ impl Cache {
     fn drafts_dir(&self) -> PathBuf {
         self.dir.join("drafts")
     }
+}
+
+/// Only root may enter: images hold setuid programs, and starters belong to whoever has uid 1000 on
+/// the host.
+fn make_private(dir: &Path, folders: &[&str]) -> std::io::Result<()> {
+    let make = |folder| DirBuilder::new().recursive(true).mode(0o700).create(dir.join(folder));
+    folders.iter().try_for_each(make)
 }

@@ -19,6 +19,7 @@ pub(crate) struct Guest {
     pub launcher: Rc<Launcher>,
     pub processes: Rc<Processes>,
     pub services: Services,
+    neighbours: network::Neighbours,
 }
 
 /// What becomes of a connection once its request is answered.
@@ -30,7 +31,12 @@ enum Then {
 impl Guest {
     pub(crate) fn new() -> Self {
         let launcher = Rc::new(Launcher::new());
-        Self { processes: Rc::default(), services: Services::new(launcher.clone()), launcher }
+        Self {
+            processes: Rc::default(),
+            services: Services::new(launcher.clone()),
+            neighbours: Default::default(),
+            launcher,
+        }
     }
 
     pub(crate) async fn serve(self: Rc<Self>, stream: UnixStream) {
@@ -97,6 +103,11 @@ impl Guest {
                 let upstream = while_wanted(reader, network::connect(port)).await?;
                 reply(writer, ()).await?;
                 return Ok(Then::Relay(upstream));
+            }
+            Request::Accept { name, address } => {
+                let caller = while_wanted(reader, self.neighbours.accept(&name, address)).await?;
+                reply(writer, ()).await?;
+                return Ok(Then::Relay(caller));
             }
         }?;
         Ok(Then::Close)

@@ -16,13 +16,14 @@ use crate::{
 };
 
 pub(crate) async fn has(image: &ImageId, socket: &Path) -> Result<bool> {
-    let mut machine = ask(socket, &Request::HasImage { image: image.clone() }).await?;
+    let mut machine = ask(socket, &Request::HasImage { image: image.clone(), shelf: None }).await?;
     machine.reader.message().await.map_err(unreachable)?
 }
 
 pub(crate) async fn import(image: &Image, source: &impl Source, socket: &Path) -> Result<()> {
     let request = Request::ImportImage {
         image: image.id.clone(),
+        shelf: None,
         env: image.env.clone(),
         layers: image.layers.len(),
     };

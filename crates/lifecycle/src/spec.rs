@@ -6,7 +6,7 @@ use sablon_protocol::{
     Slug,
     api::{Image, OutOfMemory},
     guest::ServiceCommand,
-    machine::Limits,
+    machine::{Fittings, Limits},
 };
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,33 @@ pub struct Spec {
     /// With none, the platform's.
     pub pause_after: Option<Duration>,
     pub on_out_of_memory: OutOfMemory,
+    /// It has no idle clocks.
+    pub stays_awake: bool,
+    pub retention: Retention,
+    pub quota: Quota,
+    pub fittings: Fittings,
+}
+
+/// What becomes of the files.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Retention {
+    #[default]
+    Archive,
+    /// They stay on the volume. Where another would be archived, it is turned off.
+    Keep,
+    /// They are never archived, and the sandbox is removed if it outlives the server that made it.
+    Discard,
+}
+
+/// The places of which it takes one while it runs. Each set is counted apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Quota {
+    #[default]
+    Projects,
+    Apps,
+    Jobs,
 }
 
 /// An encrypted value.

@@ -3,8 +3,9 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
-use sablon_cache::Cache;
+use sablon_cache::{Cache, Image};
 use sablon_network::Network;
+use sablon_protocol::{Code, Id, machine::Shape};
 use tokio::sync::watch;
 
 use crate::{Config, Paths, container::Container, platform::Platform, volume::Volumes};
@@ -39,5 +40,20 @@ impl Host {
         let host =
             Self { paths, cache, network, platform, volumes, runtime, disk_floor, is_disk_full };
         Ok((Arc::new(host), survivors))
+    }
+
+    /// With no shelf, the shared cache.
+    pub(crate) fn images(&self, shelf: Option<&Id>) -> Cache {
+        shelf.map_or_else(|| self.cache.clone(), |shelf| self.cache.apart(self.paths.shelf(shelf)))
+    }
+
+    /// A shape's image and then its layers.
+    pub(crate) fn stack(&self, shape: &Shape) -> Result<Vec<Image>> {
+        let shelf = self.images(shape.fittings.shelf.as_ref());
+        let find = |id| {
+            let missing = || Code::ImageUnavailable.because("The image has left the cache.");
+            Ok(shelf.image(id)?.or(self.cache.image(id)?).ok_or_else(missing)?)
+        };
+        [&shape.image].into_iter().chain(&shape.fittings.layers).map(find).collect()
     }
 }

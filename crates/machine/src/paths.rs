@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! DATA/volumes/SANDBOX.img           a sandbox's files
+//! DATA/shelves/APP/                  the unpacked images of a published app
 //! DATA/swap, DATA/reserve            see `swap` and `pressure`
 //! DATA/platform/HASH/                the layer that puts the guest into any image
 //! /run/sablon/INSTANCE/containers/   a bundle and a record for each container
@@ -62,6 +63,10 @@ impl Paths {
 
     pub(crate) fn volumes(&self) -> PathBuf {
         self.data_dir.join("volumes")
+    }
+
+    pub(crate) fn shelf(&self, shelf: &Id) -> PathBuf {
+        self.data_dir.join("shelves").join(shelf.as_str())
     }
 
     pub(crate) fn swap(&self) -> PathBuf {

@@ -100,7 +100,7 @@ async fn make(host: &Arc<Host>, shape: &Shape, cancel: CancellationToken) -> Res
         std::future::pending().await
     };
     let container = tokio::select! {
-        launched = Container::launch(host, shape, &volume, &cancel) => launched?,
+        launched = Container::launch(host, shape, &volume, None, &cancel) => launched?,
         never = give_up => never,
     };
     Ok(Spare { container, volume, draft })

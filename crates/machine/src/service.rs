@@ -103,11 +103,15 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             let unpacked = sandboxes.unpack(sandbox, disk_mb, reading, sets_volume_aside, to).await;
             if unpacked.is_err() { reply(to, unpacked).await } else { Ok(()) }
         }
-        Request::HasImage { image } => {
-            reply(to, host.cache.image(&image).map(|image| image.is_some())).await
+        Request::HasImage { image, shelf } => {
+            reply(to, host.images(shelf.as_ref()).image(&image).map(|image| image.is_some())).await
         }
-        Request::ImportImage { image, env, layers } => {
-            to.message(&host.cache.import(&image, env, layers, &mut reader).await).await
+        Request::ImportImage { image, shelf, env, layers } => {
+            let images = host.images(shelf.as_ref());
+            to.message(&images.import(&image, env, layers, &mut reader).await).await
+        }
+        Request::KeepOnShelf { shelf, images } => {
+            reply(to, blocking(move || host.images(Some(&shelf)).keep_only(&images)).await).await
         }
     }
 }

@@ -93,7 +93,12 @@ impl Projects {
 
 fn dev_service(starter: &Starter) -> ServiceSpec {
     let name = DEV_SERVICE.parse().expect("a valid name");
-    let run = ServiceCommand { name, command: starter.command.clone(), port: Some(starter.port) };
+    let run = ServiceCommand {
+        name,
+        command: starter.command.clone(),
+        port: Some(starter.port),
+        program: None,
+    };
     ServiceSpec { run, enabled: true }
 }
 

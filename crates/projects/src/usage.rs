@@ -63,10 +63,17 @@ impl Projects {
                     Grouping::Label => labels.iter().map(|it| (it.clone(), it.clone())).collect(),
                     Grouping::Day => vec![(day.to_string(), day.to_string())],
                 };
-                names.into_iter().for_each(|name| *lines.entry(name).or_default() += tally);
+                names
+                    .into_iter()
+                    .for_each(|name| *lines.entry((name, subject.purpose)).or_default() += tally);
             }
         }
-        let line = |((name, key), tally)| UsageLine { key, name, amount: self.prices.of(tally) };
+        let line = |(((name, key), purpose), tally)| UsageLine {
+            key,
+            name,
+            purpose,
+            amount: self.prices.of(tally),
+        };
         let total = self.prices.of(total);
         let currency = total.cost.map(|_| self.prices.currency.clone());
         Ok(Usage { total, currency, by, items: lines.into_iter().map(line).collect() })

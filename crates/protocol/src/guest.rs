@@ -3,6 +3,8 @@
 //! Running guests outlive upgrades of the server, so this protocol only grows: add variants, and
 //! fields that have defaults, and raise [`VERSION`] when you do.
 
+use std::net::SocketAddrV4;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -10,7 +12,7 @@ use crate::{
     api::{Move, Precondition, Search, TerminalSize},
 };
 
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The listening socket. It is bound on the host, out of the sandbox's reach.
 pub const LISTENER_FD: i32 = 3;
@@ -77,6 +79,9 @@ pub enum Request {
     Ports,
     /// Connects to whichever local address listens on the port. → `()`, then raw bytes.
     Tunnel { port: u16 },
+    /// Listens on a loopback address from now on, and gives it a host name.
+    /// → `()` once something connects to it, then raw bytes.
+    Accept { name: Slug, address: SocketAddrV4 },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +90,19 @@ pub struct ServiceCommand {
     pub command: String,
     /// Given to the command as `$PORT`.
     pub port: Option<u16>,
+    /// What runs in place of `command`, which then only describes it. It is started again however
+    /// it ends.
+    #[serde(default)]
+    pub program: Option<Program>,
+}
+
+/// What an image says to run. It needs no shell.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Program {
+    pub arguments: Vec<String>,
+    pub folder: String,
+    /// `USER` or `USER:GROUP`, each a name or an id. Root if it is empty.
+    pub user: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

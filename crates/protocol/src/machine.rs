@@ -72,9 +72,11 @@ pub enum Request {
     Unpack { sandbox: Id, disk_mb: u32, reading: Reading, sets_volume_aside: bool },
 
     /// → `bool`
-    HasImage { image: ImageId },
+    HasImage { image: ImageId, shelf: Option<Id> },
     /// Takes one body for each layer, lowest first, each a plain tar. → `()`
-    ImportImage { image: ImageId, env: Env, layers: usize },
+    ImportImage { image: ImageId, shelf: Option<Id>, env: Env, layers: usize },
+    /// Removes the other images of a shelf, which no container may be using. → `()`
+    KeepOnShelf { shelf: Id, images: Vec<ImageId> },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -110,6 +112,22 @@ impl Default for Limits {
 pub struct Shape {
     pub image: ImageId,
     pub limits: Limits,
+    pub fittings: Fittings,
+}
+
+/// What a container has beyond its image and its own volume. It is stored as JSON.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fittings {
+    /// A set of images that belong to one app, and are kept out of the shared cache. With one, the
+    /// image may come from there, and `/workspace` is the image's and not the volume's.
+    pub shelf: Option<Id>,
+    /// Images of the shelf that are laid over the image, lowest first.
+    pub layers: Vec<ImageId>,
+    /// Another sandbox, whose `/data` it has in place of its own.
+    pub data_of: Option<Id>,
+    /// It may make user namespaces and mounts, as building an image does.
+    pub nests: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

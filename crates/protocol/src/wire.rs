@@ -5,7 +5,7 @@
 //! frame is the request; the first that comes back is a `Result`.
 
 use std::{
-    io::{self, IoSlice, IoSliceMut},
+    io::{self, Cursor, IoSlice, IoSliceMut},
     mem::MaybeUninit,
     os::fd::{AsFd, BorrowedFd, OwnedFd},
     path::Path,
@@ -22,7 +22,7 @@ use rustix::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
-    io::{AsyncWriteExt, Interest},
+    io::{AsyncReadExt, AsyncWriteExt, Chain, Interest, Join, join},
     net::{
         UnixStream,
         unix::{OwnedReadHalf, OwnedWriteHalf},
@@ -81,7 +81,15 @@ impl Connection {
         }
         self.reader.0.into_inner().reunite(self.writer.0).map_err(io::Error::other)
     }
+
+    /// Leaves framing behind, with whatever has arrived since the last frame.
+    pub fn into_line(mut self) -> Line {
+        let early = Cursor::new(self.reader.0.read_buffer_mut().split());
+        join(AsyncReadExt::chain(early, self.reader.0.into_inner()), self.writer.0)
+    }
 }
+
+pub type Line = Join<Chain<Cursor<BytesMut>, OwnedReadHalf>, OwnedWriteHalf>;
 
 /// Every method is safe to cancel.
 pub struct Reader(FramedRead<OwnedReadHalf, FrameDecoder>);

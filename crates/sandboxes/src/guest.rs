@@ -1,13 +1,13 @@
 //! The server's line to the guest of one container. Users have root in there, so nothing that it
 //! says, or fails to say, is trusted.
 
-use std::{io, path::PathBuf, sync::Arc, time::Duration};
+use std::{io, net::SocketAddrV4, path::PathBuf, sync::Arc, time::Duration};
 
 use sablon_protocol::{
-    Code, Error, Id, Result,
+    Code, Error, Id, Result, Slug,
     guest::Request,
     machine::Sockets,
-    wire::{self, Connection},
+    wire::{self, Connection, Line},
 };
 use serde::de::DeserializeOwned;
 use tokio::{net::UnixStream, time::timeout};
@@ -46,6 +46,21 @@ impl Guest {
     pub async fn tunnel(&self, port: u16) -> Result<UnixStream> {
         let (reply, connection) = self.call(&Request::Tunnel { port }, PATIENCE).await?;
         reply.and_then(|()| Ok(connection.into_stream().map_err(Silence::from)?))
+    }
+
+    /// Waits for something in the sandbox to connect to that name, at that loopback address.
+    pub async fn accept(&self, name: Slug, address: SocketAddrV4) -> Result<Line> {
+        self.line(&Request::Accept { name, address }, Duration::MAX).await
+    }
+
+    /// As [`Self::tunnel`], for a program that may speak first.
+    pub async fn dial(&self, port: u16) -> Result<Line> {
+        self.line(&Request::Tunnel { port }, PATIENCE).await
+    }
+
+    async fn line(&self, request: &Request, patience: Duration) -> Result<Line> {
+        let (reply, connection) = self.call(request, patience).await?;
+        reply.map(|()| connection.into_line())
     }
 
     pub(crate) async fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T> {

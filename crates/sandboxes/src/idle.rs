@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sablon_lifecycle::Request;
+use sablon_lifecycle::{Request, Retention};
 use sablon_protocol::{
     Code, Result,
     api::{Cause, SandboxView, State},
@@ -26,12 +26,19 @@ pub struct IdleLimits {
 impl IdleLimits {
     pub(crate) fn pause(self, record: &SandboxRecord) -> Option<Duration> {
         let after = record.spec.pause_after.unwrap_or(self.pause_after.min(self.archive_after));
-        record.latest.status.is_ready().then_some(after)
+        (record.latest.status.is_ready() && !record.spec.stays_awake).then_some(after)
+    }
+
+    /// For one that is never archived.
+    pub(crate) fn stop(self, record: &SandboxRecord) -> Option<Duration> {
+        let is_paused = record.latest.status == State::Paused.into();
+        (is_paused && record.spec.retention == Retention::Keep).then_some(self.archive_after)
     }
 
     pub(crate) fn archive(self, record: &SandboxRecord) -> Option<Duration> {
         let status = &record.latest.status;
         let is_due = match status.failure.as_ref().map(|failure| failure.reason) {
+            _ if record.spec.retention != Retention::Archive => false,
             // What is left of the files must stay as it is, and so must the banner.
             Some(Code::RestoreFailed) => false,
             Some(_) => true,

@@ -6,7 +6,7 @@ use parking_lot::RwLock;
 use sablon_protocol::{
     Code, ImageId, Result,
     api::Image,
-    machine::{Limits, Request, Shape},
+    machine::{Fittings, Limits, Request, Shape},
 };
 use sablon_store::Store;
 use tokio::{io::AsyncRead, sync::Mutex};
@@ -75,7 +75,11 @@ impl Images {
     }
 
     async fn keep_ready(&self) -> Result<()> {
-        let shape = Shape { image: self.current().id, limits: Limits::default() };
+        let shape = Shape {
+            image: self.current().id,
+            limits: Limits::default(),
+            fittings: Fittings::default(),
+        };
         self.machine.ask(Request::KeepReady(shape)).await
     }
 }

@@ -29,6 +29,7 @@ mod services;
 mod start;
 mod streams;
 mod terminals;
+mod throwaway;
 mod transitions;
 mod vault;
 
@@ -41,10 +42,11 @@ pub use guest::Guest;
 pub use idle::IdleLimits;
 pub use images::Images;
 pub use registry::Sandboxes;
-pub use sablon_lifecycle::{Request, ServiceSpec, Spec};
+pub use sablon_lifecycle::{Quota, Request, Retention, ServiceSpec, Spec};
 use sablon_protocol::machine::Sockets;
 pub use sandbox::Sandbox;
 pub use streams::{Output, ProcessInput, ProcessOutput};
+pub use throwaway::Throwaway;
 pub use vault::Vault;
 
 pub struct Config {

@@ -5,10 +5,12 @@ use std::sync::{
     atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
 };
 
+use sablon_lifecycle::Quota;
 use sablon_protocol::{Code, Error, Result};
 
 pub(crate) struct Places {
-    taken: Arc<AtomicUsize>,
+    /// For each [`Quota`], which has `total` of its own.
+    taken: [Arc<AtomicUsize>; 3],
     total: usize,
     is_disk_full: AtomicBool,
 }
@@ -18,7 +20,7 @@ pub(crate) struct Place(Arc<AtomicUsize>);
 
 impl Places {
     pub(crate) fn new(total: usize) -> Self {
-        Self { taken: Arc::default(), total, is_disk_full: false.into() }
+        Self { taken: Default::default(), total, is_disk_full: false.into() }
     }
 
     pub(crate) fn set_disk_full(&self, is_full: bool) {
@@ -29,11 +31,16 @@ impl Places {
         if self.is_disk_full.load(SeqCst) { Err(machine_disk_full()) } else { Ok(()) }
     }
 
-    pub(crate) fn take(&self) -> Result<Place> {
+    pub(crate) fn take(&self, quota: Quota) -> Result<Place> {
         self.require_disk()?;
+        let taken = &self.taken[quota as usize];
         let one_more = |taken| (taken < self.total).then_some(taken + 1);
-        match self.taken.fetch_update(SeqCst, SeqCst, one_more) {
-            Ok(_) => Ok(Place(self.taken.clone())),
+        match taken.fetch_update(SeqCst, SeqCst, one_more) {
+            Ok(_) => Ok(Place(taken.clone())),
+            Err(_) if quota != Quota::Projects => Err(Code::RegionFull.because(
+                "The region is at full capacity: every place for published apps or for jobs is \
+                 taken. Try again a little later.",
+            )),
             Err(_) => Err(Code::RegionFull.because(
                 "The region is at full capacity: every place is taken by a running sandbox. \
                  Try again a little later, or pause another project.",
@@ -42,9 +49,10 @@ impl Places {
     }
 
     /// For a sandbox that is found running, even if the limit has been lowered since.
-    pub(crate) fn take_regardless(&self) -> Place {
-        self.taken.fetch_add(1, SeqCst);
-        Place(self.taken.clone())
+    pub(crate) fn take_regardless(&self, quota: Quota) -> Place {
+        let taken = &self.taken[quota as usize];
+        taken.fetch_add(1, SeqCst);
+        Place(taken.clone())
     }
 }
 

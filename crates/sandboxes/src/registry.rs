@@ -62,6 +62,7 @@ impl Sandboxes {
 
         let (containers, events) = this.context.machine.open(machine::Request::Watch).await?;
         this.reconcile(containers).await?;
+        this.remove_throwaways().await;
         let relay = this.clone();
         Ok((this, async move {
             let _keeps_the_line_open = events.writer;

@@ -90,6 +90,10 @@ impl Snapshot {
 }
 
 impl Sandbox {
+    pub fn id(&self) -> &Id {
+        &self.id
+    }
+
     pub fn record(&self) -> Arc<SandboxRecord> {
         self.snapshots.borrow().record.clone()
     }

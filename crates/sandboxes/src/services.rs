@@ -15,7 +15,7 @@ pub(crate) const JOBS: [&str; 2] = ["setup", "install"];
 const MAX_SERVICES: usize = 32;
 
 fn job(name: &str, command: String) -> ServiceCommand {
-    ServiceCommand { name: name.parse().expect("a valid name"), command, port: None }
+    ServiceCommand { name: name.parse().expect("a valid name"), command, port: None, program: None }
 }
 
 pub(crate) fn setup_job(record: &SandboxRecord) -> Option<ServiceCommand> {
@@ -64,7 +64,12 @@ impl Sandbox {
         if new.port == Some(0) {
             return Err(Code::InvalidRequest.because("A port is a number from 1 to 65535."));
         }
-        let run = ServiceCommand { name: name.clone(), command: new.command, port: new.port };
+        let run = ServiceCommand {
+            name: name.clone(),
+            command: new.command,
+            port: new.port,
+            program: None,
+        };
         self.edit_spec(|spec| declare(spec, ServiceSpec { run, enabled: true })).await?;
         self.start_service(name).await
     }

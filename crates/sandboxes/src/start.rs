@@ -63,7 +63,8 @@ async fn boot(sandbox: &Sandbox, generation: u64) -> Result<Guest> {
     let (context, record) = (&sandbox.context, sandbox.record());
     let image = record.spec.image.clone().unwrap_or_else(|| context.images.current());
     let start_on = async |image| {
-        let shape = Shape { image, limits: record.latest.size };
+        let shape =
+            Shape { image, limits: record.latest.size, fittings: record.spec.fittings.clone() };
         let files = record.storage.files.clone();
         let start = Start { sandbox: record.id.clone(), generation, shape, files };
         context.machine.ask::<Container>(Request::Start(start)).await

@@ -6,7 +6,7 @@ use futures::{Stream, StreamExt};
 use jiff::Timestamp;
 use sablon_protocol::{
     Id, OrInternal, Result,
-    api::{Labels, State},
+    api::{Labels, Purpose, State},
 };
 use sqlx::{Row, SqliteConnection, query, sqlite::SqliteRow};
 
@@ -28,6 +28,7 @@ pub struct Subject {
     pub project: Id,
     pub name: String,
     pub labels: Labels,
+    pub purpose: Purpose,
 }
 
 impl SandboxRecord {
@@ -106,6 +107,7 @@ impl Store {
                 project: row.word("project_id")?,
                 name: row.try_get("name")?,
                 labels: row.json("labels")?,
+                purpose: row.word("purpose")?,
             })
         })
         .fetch_all(&self.readers)

@@ -24,7 +24,10 @@ pub use records::{Revision, SandboxRecord, Storage};
 pub use shares::ShareRecord;
 
 /// Append only: a released migration is checked against its hash.
-const MIGRATIONS: &[(&str, &str)] = &[("first", include_str!("../migrations/1_first.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("first", include_str!("../migrations/1_first.sql")),
+    ("purposes", include_str!("../migrations/purposes.sql")),
+];
 
 #[derive(Clone)]
 pub struct Store {

@@ -104,9 +104,14 @@ async fn tell_ledger(project: &Id, connection: &mut SqliteConnection) -> sqlx::R
     let copy = query(
         "INSERT INTO ledger_subjects (sandbox_id, owner_id, project_id, name, labels)
          SELECT sandbox_id, owner_id, id, name, labels FROM projects WHERE id = $1
-         ON CONFLICT (sandbox_id) DO UPDATE SET name = excluded.name",
+         ON CONFLICT DO NOTHING",
     );
-    copy.bind(project.as_str()).execute(connection).await.map(drop)
+    copy.bind(project.as_str()).execute(&mut *connection).await?;
+    let rename = query(
+        "UPDATE ledger_subjects SET name = (SELECT name FROM projects WHERE id = $1)
+         WHERE project_id = $1",
+    );
+    rename.bind(project.as_str()).execute(connection).await.map(drop)
 }
 
 fn unless_taken(name: &str, outcome: sqlx::Result<()>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What is known of a sandbox.
 
 use jiff::Timestamp;
-use sablon_lifecycle::{Spec, Status};
+use sablon_lifecycle::{Retention, Spec, Status};
 use sablon_protocol::{
     Id,
     api::{Archive, Cause, OperationView, SandboxView, State, Warning},
@@ -87,7 +87,9 @@ impl SandboxRecord {
     pub(crate) fn needs_owner(&self) -> bool {
         let Status { state, operation, .. } = self.latest.status;
         let is_at_rest = matches!(state, State::NotStarted | State::Off) && operation.is_none();
-        !is_at_rest || self.storage.files == Files::Volume
+        !is_at_rest
+            || self.storage.files == Files::Volume
+            || self.spec.retention == Retention::Discard
     }
 }
 

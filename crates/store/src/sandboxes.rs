@@ -1,6 +1,6 @@
 //! Sandboxes, and the history of their states.
 
-use sablon_protocol::{Id, OrInternal, Result};
+use sablon_protocol::{Id, OrInternal, Result, api::Purpose};
 use sqlx::{Row, SqliteConnection, query, sqlite::SqliteRow};
 
 use crate::{
@@ -65,6 +65,31 @@ impl SandboxRecord {
 }
 
 impl Store {
+    /// One that is not a project's own. The time that it runs is billed to `project`.
+    pub async fn add_sandbox(
+        &self,
+        sandbox: &SandboxRecord,
+        project: &Id,
+        purpose: Purpose,
+    ) -> Result<()> {
+        let add = async {
+            let mut transaction = self.writer.begin().await?;
+            sandbox.write(&mut transaction).await?;
+            query(
+                "INSERT INTO ledger_subjects (sandbox_id, owner_id, project_id, name, labels, purpose)
+                 SELECT $1, owner_id, project_id, name, labels, $3 FROM ledger_subjects
+                 WHERE project_id = $2 LIMIT 1",
+            )
+            .bind(sandbox.id.as_str())
+            .bind(project.as_str())
+            .bind(purpose.to_string())
+            .execute(&mut *transaction)
+            .await?;
+            transaction.commit().await
+        };
+        add.await.or_internal("adding a sandbox")
+    }
+
     /// `unsaved` are the revisions since the last save that succeeded.
     pub async fn save_sandbox(&self, sandbox: &SandboxRecord, unsaved: &[Revision]) -> Result<()> {
         let save = async {

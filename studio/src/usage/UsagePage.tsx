@@ -96,13 +96,12 @@ function Ledger({ by, items, currency, ...total }: Schemas["Usage"]) {
         </tr>
       </thead>
       <tbody>
-        {items.map((line) =>
-          row(
-            line.key,
-            by === "day" ? calendarDay(line.key) : line.name || t("usage.noLabel"),
-            line,
-          ),
-        )}
+        {items.map((line) => {
+          const name = by === "day" ? calendarDay(line.key) : line.name || t("usage.noLabel");
+          const { key, purpose } = line;
+          const title = purpose === "sandbox" ? name : `${name} · ${t(`usage.for.${purpose}`)}`;
+          return row(`${key} ${purpose}`, title, line);
+        })}
       </tbody>
       <tfoot>{row("", t("usage.total"), total)}</tfoot>
     </table>

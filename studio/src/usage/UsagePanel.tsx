@@ -63,7 +63,9 @@ function Billing() {
     headline: [usage?.[key] ?? 0, t("usage.period", { count: DAYS })] as [number, string],
     points: days().map((day) => ({
       when: calendarDay(day),
-      value: usage?.items.find((line) => line.key === day)?.[key] ?? 0,
+      value: (usage?.items ?? [])
+        .filter((line) => line.key === day)
+        .reduce((sum, line) => sum + (line[key] ?? 0), 0),
     })),
   });
   const currency = usage?.cost == null ? undefined : usage.currency;

@@ -21,6 +21,7 @@ use self::{body::Bodies, layer::Allowance};
 use crate::{
     Cache, ENV_FILE, ROOTFS,
     draft::{self, Draft},
+    make_private,
 };
 
 impl Cache {
@@ -43,6 +44,7 @@ impl Cache {
         layers: usize,
         from: &mut wire::Reader,
     ) -> Result<()> {
+        make_private(&self.dir, &["drafts", "images"]).map_err(host_failure)?;
         let (feeder, bodies) = body::channel(layers);
         let (drafts, destination) = (self.drafts_dir(), self.image_dir(id));
         let mut unpacking = tokio::task::spawn_blocking(move || {

@@ -33,12 +33,13 @@ use rustix::{
     stdio::{dup2_stdin, stdin},
     thread::{set_name, set_thread_gid, set_thread_groups, set_thread_uid},
 };
-use sablon_protocol::guest::USER_ID;
 
 use super::cgroup;
 
 pub(super) struct Setup {
     pub cwd: CString,
+    /// Of the user and the group.
+    pub ids: (u32, u32),
     /// A file that the shell inherits.
     pub script: Option<File>,
     pub terminal: bool,
@@ -71,9 +72,10 @@ fn become_user(setup: &Setup, tasks: Option<u64>) -> Result<(), Errno> {
         fcntl_setfd(script, FdFlags::empty())?;
     }
     yield_to_guest(tasks);
-    set_thread_groups(&[Gid::from_raw(USER_ID)])?;
-    set_thread_gid(Gid::from_raw(USER_ID))?;
-    set_thread_uid(Uid::from_raw(USER_ID))?;
+    let (user, group) = setup.ids;
+    set_thread_groups(&[Gid::from_raw(group)])?;
+    set_thread_gid(Gid::from_raw(group))?;
+    set_thread_uid(Uid::from_raw(user))?;
     chdir(&*setup.cwd)
 }
 

@@ -2,6 +2,7 @@
 
 mod cgroup;
 mod keeper;
+mod program;
 mod streams;
 mod tree;
 
@@ -22,7 +23,10 @@ use rustix::{
     fs::{MemfdFlags, memfd_create},
     process::{Pid, Signal, kill_process_group},
 };
-use sablon_protocol::{Code, Env, Result, guest::WORKSPACE};
+use sablon_protocol::{
+    Code, Env, Result,
+    guest::{Program, USER_ID, WORKSPACE},
+};
 
 pub(crate) use self::{streams::Stream, tree::Tree};
 use crate::{account, errors::Explain};
@@ -34,6 +38,8 @@ const DEFAULT_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/s
 pub(crate) struct Launch<'a> {
     /// With none, an interactive shell.
     pub line: Option<&'a str>,
+    /// In place of `line`, and with its own folder and user.
+    pub program: Option<&'a Program>,
     pub cwd: Option<&'a str>,
     pub env: &'a Env,
     pub stdin: Option<OwnedFd>,
@@ -82,18 +88,20 @@ impl Launcher {
         if launch.line.is_some_and(|line| line.contains('\0')) {
             return Err(Code::InvalidRequest.because("A command cannot hold a NUL character."));
         }
-        let cwd = Path::new(WORKSPACE).join(launch.cwd.unwrap_or("."));
+        let cwd = launch.program.map(|program| &*program.folder).or(launch.cwd);
+        let cwd = Path::new(WORKSPACE).join(cwd.unwrap_or("."));
         let cwd = enterable(&cwd).cannot(format_args!("work in {:.200}", cwd.display()))?;
         self.start(launch, cwd).cannot("start the command")
     }
 
     fn start(&self, launch: Launch, cwd: CString) -> io::Result<Tree> {
-        let mut command = Command::new(*account::SHELL);
+        let (mut command, ids) = match launch.program {
+            Some(program) => program::command(program, &launch.stdout)?,
+            None => (shell(), (USER_ID, USER_ID)),
+        };
         if std::env::var_os("PATH").is_none() {
             command.env("PATH", DEFAULT_PATH);
         }
-        command.env("HOME", account::HOME).env("SHELL", *account::SHELL);
-        command.env("USER", account::NAME).env("LOGNAME", account::NAME);
         if launch.terminal {
             command.env("TERM", "xterm-256color");
         }
@@ -103,8 +111,15 @@ impl Launcher {
         command.stdin(launch.stdin.map_or_else(Stdio::null, Stdio::from));
         command.stderr(launch.stderr.map_or_else(|| launch.stdout.try_clone(), Ok)?);
         command.stdout(launch.stdout);
-        Tree::start(command, keeper::Setup { cwd, script, terminal: launch.terminal })
+        Tree::start(command, keeper::Setup { cwd, ids, script, terminal: launch.terminal })
     }
+}
+
+fn shell() -> Command {
+    let mut shell = Command::new(*account::SHELL);
+    shell.env("HOME", account::HOME).env("SHELL", *account::SHELL);
+    shell.env("USER", account::NAME).env("LOGNAME", account::NAME);
+    shell
 }
 
 /// A line that is too long for an argument goes in a file in memory, which the shell must inherit.

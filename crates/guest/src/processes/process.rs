@@ -189,6 +189,7 @@ fn connect(spawn: &Spawn) -> io::Result<(Ends, Launch<'_>)> {
     let ends = Ends { input, outputs: [(Source::Stdout, Some(output)), (Source::Stderr, errors)] };
     let launch = Launch {
         line: spawn.command.as_deref(),
+        program: None,
         cwd: spawn.cwd.as_deref(),
         env: &spawn.env,
         stdin,

@@ -104,7 +104,7 @@ impl Supervisor {
             if self.stop_asked.initialized() || self.launcher.is_closed() {
                 return self.end(ServiceState::Stopped);
             }
-            if succeeded(&outcome) {
+            if succeeded(&outcome) && self.command.program.is_none() {
                 return self.end(ServiceState::Exited);
             }
             if began.elapsed() > LAST_DELAY {
@@ -162,12 +162,13 @@ impl Supervisor {
     }
 
     fn launch(&self) -> Result<(Tree, Rc<Stream>)> {
-        let ServiceCommand { command: line, port, .. } = &self.command;
+        let ServiceCommand { command: line, port, program, .. } = &self.command;
         self.log.note(format_args!("Starting: {:.200}", line.lines().next().unwrap_or_default()));
         let env = Env::from_iter(port.map(|port| ("PORT".into(), port.to_string())));
         let (output, stdout) = Stream::output().cannot("start the command")?;
         let tree = self.launcher.launch(Launch {
-            line: Some(line),
+            line: program.is_none().then_some(line),
+            program: program.as_ref(),
             cwd: None,
             env: &env,
             stdin: None,

@@ -80,6 +80,7 @@ fn table(usage: &Usage) -> csv::Result<Vec<u8>> {
         "memory_gb_hours",
         "cost",
         "currency",
+        "purpose",
     ])?;
     for line in &usage.items {
         let (amount, decimal) = (line.amount, |number: f64| format!("{number:.6}"));
@@ -91,6 +92,7 @@ fn table(usage: &Usage) -> csv::Result<Vec<u8>> {
             decimal(amount.memory_gb_hours),
             amount.cost.map(decimal).unwrap_or_default(),
             as_text(usage.currency.as_deref().unwrap_or_default()),
+            line.purpose.to_string(),
         ])?;
     }
     Ok(table.into_inner().map_err(csv::IntoInnerError::into_error)?)

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use rustix::thread::move_into_link_name_space;
-use sablon_protocol::{Code, Id, machine::Shape, random_bytes};
+use sablon_protocol::{Id, machine::Shape, random_bytes};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
@@ -29,14 +29,18 @@ impl Container {
         host: &Arc<Host>,
         shape: &Shape,
         volume: &Arc<Volume>,
+        data: Option<&Arc<Volume>>,
         cancel: &CancellationToken,
     ) -> Result<Self> {
         let id = Id::random();
         let slot = Slot::claim(&host.paths, &id)?;
-        let launched = run(host, &id, slot, shape, volume, cancel).await.and_then(|pid| {
-            let record = Record { pid, slot, volume_device: volume.device, identity: None };
-            Self::attach(&host.paths, id.clone(), record)
-        });
+        let launched =
+            run(host, &id, slot, shape, volume, data.cloned(), cancel).await.and_then(|pid| {
+                let data = shape.fittings.data_of.clone().zip(data.map(|data| data.device));
+                let record =
+                    Record { pid, slot, volume_device: volume.device, data, identity: None };
+                Self::attach(&host.paths, id.clone(), record)
+            });
         if launched.is_err() {
             remove_traces(&host.paths, &id).await?;
             slot.release(&host.paths, &id)?;
@@ -52,18 +56,18 @@ async fn run(
     slot: Slot,
     shape: &Shape,
     volume: &Arc<Volume>,
+    data: Option<Arc<Volume>>,
     cancel: &CancellationToken,
 ) -> Result<i32> {
-    let missing = || Code::ImageUnavailable.because("The image has left the cache.");
-    let image = host.cache.image(&shape.image)?.ok_or_else(missing)?;
+    let images = host.stack(shape)?;
     let namespaces = blocking(move || Namespaces::new(slot)).await?;
     host.network.plug(slot.0, namespaces.network.as_fd()).await?;
 
     let bundle = host.paths.bundle(id);
     paths::make_dir(&bundle, 0o711)?;
-    let env = image.env.iter().chain(&host.platform.env);
+    let env = images.iter().flat_map(|image| &image.env).chain(&host.platform.env);
     let cgroup = Cgroup::of(&host.paths, id);
-    let config = oci::config(&bundle, slot, &namespaces, &cgroup, shape.limits, env);
+    let config = oci::config(&bundle, slot, &namespaces, &cgroup, shape, env);
     fs::write(bundle.join("config.json"), config.to_string())?;
     let listener = paths::listen(&host.paths.sockets().guest(id))?;
 
@@ -72,8 +76,16 @@ async fn run(
     let (host, id, volume, cancel) = (host.clone(), id.clone(), volume.clone(), cancel.clone());
     let (done, pid) = oneshot::channel();
     thread::Builder::new().spawn(move || {
-        let layers = [host.platform.layer.as_path(), &image.rootfs];
-        let staged = rootfs::stage(&bundle, layers, &volume, slot, namespaces.user.as_fd());
+        let images = images.iter().rev().map(|image| image.rootfs.as_path());
+        let layers: Vec<_> = [host.platform.layer.as_path()].into_iter().chain(images).collect();
+        let staged = rootfs::stage(
+            &bundle,
+            &layers,
+            &volume,
+            data.as_deref(),
+            slot,
+            namespaces.user.as_fd(),
+        );
         let staged = staged.context("cannot mount the container's files");
         let guest =
             staged.and_then(|()| runtime::run(&host.runtime, &bundle, &id, listener, &cancel));

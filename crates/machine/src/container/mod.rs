@@ -45,6 +45,9 @@ pub(crate) struct Record {
     pid: i32,
     slot: Slot,
     pub(crate) volume_device: u32,
+    /// The sandbox whose `/data` it has, and that volume's device.
+    #[serde(default)]
+    pub(crate) data: Option<(Id, u32)>,
     /// None while it waits in the pool.
     pub(crate) identity: Option<machine::Container>,
 }

@@ -2,12 +2,15 @@
 
 use std::{fs::File, os::fd::AsRawFd, path::Path};
 
-use sablon_protocol::{guest, machine::Limits};
+use sablon_protocol::{
+    guest,
+    machine::{Fittings, Shape},
+};
 use serde_json::{Value, json};
 
 use super::{
     namespaces::Namespaces,
-    rootfs::{ROOTFS, VOLUME},
+    rootfs::{BORROWED, ROOTFS, VOLUME},
 };
 use crate::{
     cgroup::Cgroup,
@@ -36,12 +39,27 @@ const CAPABILITIES: &[&str] = &[
     "CAP_SYS_CHROOT",
 ];
 
+/// What buildah needs. It gains no capability here: it has them in a user namespace of its own.
+const NESTING: &[&str] = &[
+    "clone",
+    "fsconfig",
+    "fsmount",
+    "fsopen",
+    "mount",
+    "move_mount",
+    "open_tree",
+    "pivot_root",
+    "sethostname",
+    "umount2",
+    "unshare",
+];
+
 pub(super) fn config<'a>(
     bundle: &Path,
     slot: Slot,
     namespaces: &Namespaces,
     cgroup: &Cgroup,
-    limits: Limits,
+    Shape { limits, fittings, .. }: &Shape,
     env: impl Iterator<Item = (&'a String, &'a String)>,
 ) -> Value {
     let ids = json!([{ "containerID": 0, "hostID": slot.root_id(), "size": IDS_PER_SLOT }]);
@@ -51,7 +69,7 @@ pub(super) fn config<'a>(
         "ociVersion": "1.0.2",
         "hostname": HOSTNAME,
         "root": { "path": ROOTFS },
-        "mounts": mounts(bundle, memory),
+        "mounts": mounts(bundle, memory, fittings),
         "process": {
             "args": [guest::BINARY],
             "env": env.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>(),
@@ -85,7 +103,7 @@ pub(super) fn config<'a>(
                 "net.ipv4.ip_unprivileged_port_start": "0",
                 "net.ipv4.ping_group_range": format!("0 {}", IDS_PER_SLOT - 1),
             },
-            "seccomp": seccomp(),
+            "seccomp": seccomp(fittings.nests),
             "maskedPaths": [
                 "/proc/acpi", "/proc/interrupts", "/proc/kcore", "/proc/keys", "/proc/scsi",
                 "/proc/timer_list", "/sys/firmware",
@@ -97,7 +115,7 @@ pub(super) fn config<'a>(
     })
 }
 
-fn mounts(bundle: &Path, memory: u64) -> Vec<Value> {
+fn mounts(bundle: &Path, memory: u64, fittings: &Fittings) -> Vec<Value> {
     let special = [
         ("proc", "/proc", "nosuid,noexec,nodev".into()),
         ("tmpfs", "/dev", "nosuid,mode=755,size=1m".into()),
@@ -114,16 +132,19 @@ fn mounts(bundle: &Path, memory: u64) -> Vec<Value> {
         let options: Vec<_> = options.split(',').collect();
         json!({ "type": kind, "source": kind, "destination": at, "options": options })
     });
-    let kept = FOLDERS.into_iter().map(|(name, at, _)| {
-        let source = bundle.join(VOLUME).join(name);
+    let is_kept = |at| at != guest::WORKSPACE || fittings.shelf.is_none();
+    let kept = FOLDERS.into_iter().filter(|(_, at, _)| is_kept(*at)).map(|(name, at, _)| {
+        let is_borrowed = at == guest::DATA && fittings.data_of.is_some();
+        let source = bundle.join(if is_borrowed { BORROWED } else { VOLUME }).join(name);
         json!({ "type": "bind", "source": source, "destination": at, "options": ["bind"] })
     });
     special.chain(kept).collect()
 }
 
-fn seccomp() -> Value {
+fn seccomp(nests: bool) -> Value {
     let lines = include_str!("syscalls.txt").lines().filter(|line| !line.starts_with('#'));
-    let allowed: Vec<_> = lines.flat_map(str::split_whitespace).collect();
+    let mut allowed: Vec<_> = lines.flat_map(str::split_whitespace).collect();
+    allowed.extend(NESTING.iter().filter(|_| nests));
     let allow_if = |name: &str, op: &str, value: i32, value_two: i32| {
         let first_argument = json!({ "index": 0, "op": op, "value": value, "valueTwo": value_two });
         json!({ "names": [name], "action": "SCMP_ACT_ALLOW", "args": [first_argument] })
@@ -136,9 +157,10 @@ fn seccomp() -> Value {
         json!({ "names": allowed, "action": "SCMP_ACT_ALLOW" }),
         // A filter cannot see its flags. With this error, programs fall back on `clone`.
         json!({ "names": ["clone3"], "action": "SCMP_ACT_ERRNO", "errnoRet": libc::ENOSYS }),
-        not_nesting("clone"),
-        not_nesting("unshare"),
     ];
+    if !nests {
+        rules.extend(["clone", "unshare"].map(not_nesting));
+    }
     rules.extend(families.map(|family| allow_if("socket", "SCMP_CMP_EQ", family, 0)));
     rules.push(allow_if("socketpair", "SCMP_CMP_EQ", libc::AF_UNIX, 0));
     json!({ "defaultAction": "SCMP_ACT_ERRNO", "syscalls": rules })

@@ -25,14 +25,17 @@ use crate::{program, slots::Slot, volume::Volume};
 
 pub(super) const ROOTFS: &str = "rootfs";
 pub(super) const VOLUME: &str = "volume";
+/// Another sandbox's volume, for its `/data`.
+pub(super) const BORROWED: &str = "borrowed";
 /// The container's writable layer, on the volume so that it counts against the disk limit.
 const LAYER: &str = "layer";
 
 /// Moves the calling thread into a mount namespace of its own, for good.
 pub(super) fn stage(
     bundle: &Path,
-    [platform, image]: [&Path; 2],
+    highest_first: &[&Path],
     volume: &Volume,
+    borrowed: Option<&Volume>,
     slot: Slot,
     user_namespace: BorrowedFd,
 ) -> Result<()> {
@@ -41,22 +44,29 @@ pub(super) fn stage(
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
 
     let clone = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC;
-    for (name, tree) in [
-        ("platform", open_tree(CWD, platform, clone)?),
-        ("image", open_tree(CWD, image, clone)?),
-        (VOLUME, volume.mount_again()?),
-    ] {
+    let mut trees = vec![(VOLUME.to_owned(), volume.mount_again()?)];
+    if let Some(borrowed) = borrowed {
+        trees.push((BORROWED.into(), borrowed.mount_again()?));
+    }
+    let mut lower = Vec::new();
+    for (index, layer) in highest_first.iter().enumerate() {
+        let name = format!("layer{index}");
+        lower.push(bundle.join(&name).display().to_string());
+        trees.push((name, open_tree(CWD, *layer, clone)?));
+    }
+    for (name, tree) in trees {
         map_ids(&tree, user_namespace).with_context(|| format!("cannot idmap the {name}"))?;
-        fs::create_dir(bundle.join(name))?;
+        fs::create_dir(bundle.join(&name))?;
         move_mount(tree, "", CWD, bundle.join(name), MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?;
     }
     renew_layer(bundle, volume)?;
 
     // `volatile` skips every sync of the layer, which is thrown away with the container.
     let options = format!(
-        "lowerdir={0}/platform:{0}/image,upperdir={0}/{VOLUME}/{LAYER}/upper,\
+        "lowerdir={1},upperdir={0}/{VOLUME}/{LAYER}/upper,\
          workdir={0}/{VOLUME}/{LAYER}/work,redirect_dir=on,metacopy=off,index=off,volatile",
-        bundle.display()
+        bundle.display(),
+        lower.join(":")
     );
     let (options, rootfs) = (CString::new(options)?, bundle.join(ROOTFS));
     fs::create_dir(&rootfs)?;

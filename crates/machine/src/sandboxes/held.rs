@@ -11,6 +11,8 @@ use crate::{container::Container, paging::Paging, program::release, volume::Volu
 pub(super) struct Held {
     pub(super) container: Option<Arc<Container>>,
     pub(super) volume: Option<Arc<Volume>>,
+    /// Another sandbox's, whose `/data` the container has.
+    pub(super) borrowed: Option<Arc<Volume>>,
     /// For as long as the container is frozen.
     pub(super) paging: Option<Paging>,
 }

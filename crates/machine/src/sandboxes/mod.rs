@@ -52,6 +52,8 @@ impl Sandboxes {
             let identity = container.record.identity.clone().context("a record has no sandbox")?;
             let mut held = this.hold(&identity.sandbox).await;
             let volume = this.host.volumes.adopt(&identity.sandbox, container.record.volume_device);
+            let borrowed = container.record.data.as_ref();
+            held.borrowed = borrowed.and_then(|(of, it)| this.host.volumes.adopt(of, *it).ok());
             let plugged = container.replug(&this.host.network).await;
             // It is served all the same: its processes may be someone's work.
             if let Some(error) = plugged.as_ref().err().or(volume.as_ref().err()) {
@@ -97,9 +99,14 @@ impl Sandboxes {
             None => {
                 let (wanted, mounted) = (start.clone(), held.volume.take());
                 let volume = blocking(move || provide_volume(&host, &wanted, mounted)).await?;
-                let volume = held.volume.insert(volume);
+                let volume = held.volume.insert(volume).clone();
+                let (host, lender) = (self.host.clone(), start.shape.fittings.data_of.clone());
+                if let Some(lender) = lender {
+                    held.borrowed = Some(blocking(move || host.volumes.mount(&lender)).await?);
+                }
                 step("start-volume-mounted")?;
-                (Container::launch(&self.host, &start.shape, volume, cancel).await?, Ok(()))
+                let data = held.borrowed.as_ref();
+                (Container::launch(&self.host, &start.shape, &volume, data, cancel).await?, Ok(()))
             }
         };
         let assigned = assigned.and_then(|()| Ok(step("start-launched")?));
@@ -117,7 +124,7 @@ impl Sandboxes {
         let cgroup = held.living()?.cgroup.clone();
         cgroup.freeze().await?;
         held.paging.get_or_insert_with(|| self.pager.begin(cgroup));
-        if let Some(volume) = held.volume.clone() {
+        for volume in [held.volume.clone(), held.borrowed.clone()].into_iter().flatten() {
             // Nobody waits for this, so that a resume never does.
             let sync = move || volume.sync().inspect_err(|error| tracing::error!("{error:#}"));
             tokio::task::spawn_blocking(sync);
@@ -139,8 +146,8 @@ impl Sandboxes {
     pub(crate) async fn stop(&self, sandbox: &Id) -> Result<()> {
         let mut held = self.hold(sandbox).await;
         held.retire().await?;
-        let volume = held.volume.take();
-        blocking(move || volume.map_or(Ok(()), |volume| volume.sync())).await
+        let volumes = [held.volume.take(), held.borrowed.take()];
+        blocking(move || volumes.iter().flatten().try_for_each(|volume| volume.sync())).await
     }
 
     pub(crate) async fn kill(&self, sandbox: &Id) -> Result<()> {

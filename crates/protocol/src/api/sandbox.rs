@@ -163,6 +163,7 @@ display_as_on_the_wire!(
     Cause,
     Action,
     Code,
+    super::Purpose,
     super::ServiceState,
     super::ProjectKind
 );

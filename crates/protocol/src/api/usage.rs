@@ -43,8 +43,21 @@ pub struct UsageLine {
     pub key: String,
     /// The project's name, which outlives the project. Otherwise the key again.
     pub name: String,
+    pub purpose: Purpose,
     #[serde(flatten)]
     pub amount: Amount,
+}
+
+/// What a sandbox ran for. Each has its own lines.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// The project's own sandbox.
+    Sandbox,
+    App,
+    Build,
+    /// Any other job, such as a Git transfer.
+    Job,
 }
 
 /// Time in `running`, and that time multiplied by the sandbox's size.

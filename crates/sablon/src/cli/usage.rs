@@ -8,7 +8,7 @@ use console::Style;
 use indicatif::HumanBytes;
 use jiff::civil::Date;
 use sablon_client::Client;
-use sablon_protocol::api::{Amount, Grouping, UsageQuery};
+use sablon_protocol::api::{Amount, Grouping, Purpose, UsageLine, UsageQuery};
 
 use super::{
     Target,
@@ -66,7 +66,11 @@ pub(super) async fn usage(client: Client, report: Report) -> Result<()> {
     };
     let first = format!("{:?}", usage.by).to_uppercase();
     let mut rows = vec![[&first, "RUNNING", "CPU HOURS", "GB HOURS", "COST"].map(Cell::dim)];
-    rows.extend(usage.items.iter().map(|line| row(Cell::new(&line.name), line.amount)));
+    let name = |line: &UsageLine| match line.purpose {
+        Purpose::Sandbox => Cell::new(&line.name),
+        other => Cell::new(format_args!("{} ({other})", line.name)),
+    };
+    rows.extend(usage.items.iter().map(|line| row(name(line), line.amount)));
     rows.push(row(Cell::styled("Total", Style::new().bold()), usage.total));
     format.record(&usage, table(rows))
 }

@@ -59,6 +59,7 @@ impl Owner {
             (*clear, Alarm::Clear),
             (idle(limits.pause(&self.record), *next_pause), Alarm::Idle(Request::Pause)),
             (idle(limits.archive(&self.record), *next_archive), Alarm::Idle(Request::Archive)),
+            (idle(limits.stop(&self.record), None), Alarm::Idle(Request::Stop)),
         ];
         let settled = settled.into_iter().filter(|_| self.under_way.is_none());
         let all = [(*cut_in, Alarm::CutIn), (*save, Alarm::Save)].into_iter().chain(settled);

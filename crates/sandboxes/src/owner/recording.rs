@@ -51,6 +51,9 @@ impl Owner {
             edited.revise(edited.latest.status.clone(), edited.latest.cause);
         }
         self.sandbox.context.store.save_sandbox(&edited, &self.unsaved).await?;
+        if edited.spec.quota != self.record.spec.quota && self.place.is_some() {
+            self.place = Some(self.sandbox.context.places.take_regardless(edited.spec.quota));
+        }
         self.record = edited;
         self.unsaved.clear();
         self.publish();

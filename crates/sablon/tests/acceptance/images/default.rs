@@ -42,8 +42,8 @@ async fn apt_knows_its_packages_and_starts_no_daemon() {
     let sablon = Sablon::start().await;
     let shop = sablon.project("shop").await;
 
-    let plan = shop.exec("sudo /usr/bin/apt-get install --simulate nginx").await;
-    assert!(plan.stdout.contains("Inst nginx") && plan.stderr.is_empty(), "{plan:?}");
-    assert_eq!(shop.exec("/usr/sbin/policy-rc.d nginx start").await.exit.exit_code, 101);
+    let plan = shop.exec("sudo /usr/bin/apt-get install --simulate redis-server").await;
+    assert!(plan.stdout.contains("Inst redis-server") && plan.stderr.is_empty(), "{plan:?}");
+    assert_eq!(shop.exec("/usr/sbin/policy-rc.d redis-server start").await.exit.exit_code, 101);
     assert_eq!(shop.run("whoami; sudo whoami; locale charmap").await, "user\nroot\nUTF-8\n");
 }
