@@ -2,6 +2,7 @@
 //! name, path and size.
 
 mod archive;
+mod code;
 mod error;
 mod files;
 mod platform;
@@ -10,6 +11,7 @@ mod project;
 mod request;
 mod services;
 mod usage;
+mod versions;
 
 use std::time::Duration;
 

@@ -3,15 +3,15 @@
 use std::{io, pin::pin, sync::Arc, time::Duration};
 
 use sablon_protocol::{
-    Code, Error,
-    machine::{LogRange, Request},
+    Code, Error, Id,
+    machine::{Files, LogRange, Request},
     wire::{Connection, Writer},
 };
 use serde::Serialize;
 use tokio::{net::UnixListener, time::sleep};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Account, logs, program::blocking, sandboxes::Sandboxes};
+use crate::{Account, logs, program::blocking, sandboxes::Sandboxes, worker::Task};
 
 pub(crate) async fn serve(listener: &UnixListener, server: Account, sandboxes: &Arc<Sandboxes>) {
     loop {
@@ -95,9 +95,11 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             reply(to, Ok(ids.iter().map(|id| sandboxes.measure(id)).collect::<Vec<_>>())).await
         }
         Request::Pack { sandbox, files, disk_mb, keep } => {
-            let packed = sandboxes.pack(sandbox.clone(), files, disk_mb, keep, to).await;
-            sandboxes.tidy(&sandbox);
-            if packed.is_err() { reply(to, packed).await } else { Ok(()) }
+            work_on(&sandboxes, sandbox, files, disk_mb, Task::Pack { keep }, to).await
+        }
+        Request::Code { sandbox, files, disk_mb, keep, job } => {
+            let task = Task::Code { job, keep, is_archived: files == Files::Archive };
+            work_on(&sandboxes, sandbox, files, disk_mb, task, to).await
         }
         Request::Unpack { sandbox, disk_mb, reading, sets_volume_aside } => {
             let unpacked = sandboxes.unpack(sandbox, disk_mb, reading, sets_volume_aside, to).await;
@@ -114,6 +116,19 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             reply(to, blocking(move || host.images(Some(&shelf)).keep_only(&images)).await).await
         }
     }
+}
+
+async fn work_on(
+    sandboxes: &Sandboxes,
+    sandbox: Id,
+    files: Files,
+    disk_mb: u32,
+    task: Task,
+    to: &mut Writer,
+) -> io::Result<()> {
+    let worked = sandboxes.work_on(sandbox.clone(), files, disk_mb, task, to).await;
+    sandboxes.tidy(&sandbox);
+    if worked.is_err() { reply(to, worked).await } else { Ok(()) }
 }
 
 /// An error that was written for users reaches them. Any other goes to the operator's log.

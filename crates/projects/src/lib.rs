@@ -7,6 +7,7 @@ mod project;
 mod settings;
 mod shares;
 mod usage;
+mod versions;
 
 use std::{collections::HashMap, sync::Arc};
 

@@ -36,12 +36,12 @@ pub enum Reading {
     Salvage,
 }
 
-/// What the machine's worker tells the server as it packs or unpacks, each in a `Result`.
+/// What the machine's worker tells the server as it works, each in a `Result`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Report {
+pub enum Report<T> {
     Progress(Progress),
-    Done(Unpacked),
+    Done(T),
 }
 
 /// How far a long operation has come, in bytes.

@@ -3,6 +3,7 @@
 
 pub mod api;
 pub mod archive;
+pub mod code;
 mod error;
 pub mod guest;
 pub mod logs;

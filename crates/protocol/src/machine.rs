@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Env, Id, ImageId, Slug, archive::Reading};
+use crate::{Env, Id, ImageId, Slug, archive::Reading, code};
 
 /// Where an instance's sockets are.
 #[derive(Debug, Clone)]
@@ -70,6 +70,9 @@ pub enum Request {
     /// Makes a zip the sandbox's files, if all goes well, and kills any container that it has.
     /// → `()`; the zip's descriptor is taken; then `Report`s, and `()` once it is all on disk.
     Unpack { sandbox: Id, disk_mb: u32, reading: Reading, sets_volume_aside: bool },
+    /// Works on the sandbox's code. Files that are archived are unpacked for the occasion.
+    /// → `()`; the archive's descriptor is taken, if it holds the files; then `Report`s.
+    Code { sandbox: Id, files: Files, disk_mb: u32, keep: Vec<String>, job: code::Job },
 
     /// → `bool`
     HasImage { image: ImageId, shelf: Option<Id> },

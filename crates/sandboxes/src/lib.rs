@@ -6,6 +6,7 @@
 
 mod activity;
 mod archive;
+mod code;
 mod commands;
 mod configuration;
 mod env;
@@ -32,6 +33,8 @@ mod terminals;
 mod throwaway;
 mod transitions;
 mod vault;
+mod versions;
+mod worker;
 
 use std::{path::PathBuf, time::Duration};
 

@@ -50,6 +50,8 @@ pub(crate) struct Live {
     pub(crate) frozen: Mutex<Vec<Process>>,
     /// With the generation that it is meant for.
     pub(crate) rescue: Mutex<(u64, Weak<Rescue>)>,
+    /// Whoever changes the versions holds it.
+    pub(crate) versioning: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Live {
@@ -62,6 +64,7 @@ impl Live {
             foreground: Default::default(),
             frozen: Default::default(),
             rescue: Default::default(),
+            versioning: Default::default(),
         }
     }
 }

@@ -60,6 +60,7 @@ pub(crate) async fn run(transition: Transition, of: Sandbox, generation: u64) ->
             step("delete-archives-removed")?;
             ask_machine(&of, Request::Erase { sandbox }).await?;
             step("delete-volume-erased")?;
+            of.context.store.remove_all_versions(&of.id).await?;
             Outcome::Erased
         }
     })

@@ -8,6 +8,7 @@ mod projects;
 mod records;
 mod sandboxes;
 mod shares;
+mod versions;
 
 use std::path::Path;
 
@@ -27,6 +28,7 @@ pub use shares::ShareRecord;
 const MIGRATIONS: &[(&str, &str)] = &[
     ("first", include_str!("../migrations/1_first.sql")),
     ("purposes", include_str!("../migrations/purposes.sql")),
+    ("versions", include_str!("../migrations/versions.sql")),
 ];
 
 #[derive(Clone)]

@@ -83,8 +83,8 @@ impl Folder {
     }
 
     /// The first `limit` bytes of a regular file.
-    pub(crate) fn read(&self, name: &str, limit: u64) -> io::Result<Vec<u8>> {
-        let (file, stat) = self.open_file(name.as_bytes())?;
+    pub(crate) fn read(&self, name: impl AsRef<[u8]>, limit: u64) -> io::Result<Vec<u8>> {
+        let (file, stat) = self.open_file(name.as_ref())?;
         let mut bytes = Vec::with_capacity(limit.min(stat.st_size as u64) as usize);
         file.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)

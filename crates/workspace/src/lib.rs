@@ -1,5 +1,5 @@
-//! Which of a sandbox's files count, and the zip that holds them. `docs/archive-format.md`
-//! describes the zip.
+//! Which of a sandbox's files count, the zips that hold them, and the versions of its code.
+//! `docs/archive-format.md` describes the zip.
 //!
 //! Both the files and the zips are hostile: everything is reached from the volume's handle, and no
 //! symlink is ever followed.
@@ -12,11 +12,13 @@ mod logs;
 mod pack;
 mod select;
 mod unpack;
+pub mod versions;
 mod walk;
 mod work;
 
 pub use logs::read_log;
-pub use pack::pack;
+pub use pack::{pack, pack_code};
+pub use select::summarise_code;
 pub use unpack::{Damage, unpack, verify};
 
 const WORKSPACE: &str = "workspace";

@@ -27,12 +27,16 @@ pub(super) fn routes() -> Routes {
 #[utoipa::path(get, path = "/projects/{project}/archive",
     responses((status = 200, body = Binary, content_type = "application/zip")))]
 async fn download_archive(Named(project): Named) -> Answer<Response> {
-    let name = project.describe().name;
-    let name = percent_encoding::utf8_percent_encode(&name, percent_encoding::NON_ALPHANUMERIC);
+    let zip = project.sandbox.download_all().await?;
+    Ok(attachment(&project.describe().name, Body::from_stream(zip)))
+}
+
+pub(super) fn attachment(name: &str, zip: Body) -> Response {
+    let name = percent_encoding::utf8_percent_encode(name, percent_encoding::NON_ALPHANUMERIC);
     let disposition = format!("attachment; filename*=UTF-8''{name}.zip");
     let headers =
         [(header::CONTENT_TYPE, "application/zip"), (header::CONTENT_DISPOSITION, &disposition)];
-    Ok((headers, Body::from_stream(project.sandbox.download_all().await?)).into_response())
+    (headers, zip).into_response()
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -1,6 +1,7 @@
 //! Every route under `/api/v1`. The OpenAPI document comes from the handlers' annotations.
 
 mod archive;
+mod code;
 mod commands;
 mod files;
 mod platform;
@@ -10,6 +11,7 @@ mod projects;
 mod services;
 mod terminals;
 mod usage;
+mod versions;
 
 use std::convert::Infallible;
 
@@ -31,6 +33,8 @@ pub(crate) fn all() -> Routes {
         .merge(services::routes())
         .merge(previews::routes())
         .merge(archive::routes())
+        .merge(code::routes())
+        .merge(versions::routes())
         .merge(usage::routes())
         .merge(platform::routes())
 }

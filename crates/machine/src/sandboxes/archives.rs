@@ -1,4 +1,4 @@
-//! Has a worker zip a volume, or unzip into a new one. The worker speaks to the server itself, on
+//! Has a worker work on a volume, or unzip into a new one. It speaks to the server itself, on
 //! the request's connection, so no byte of a user's passes through this process.
 
 use std::{os::fd::AsFd, process::Stdio, sync::Arc, time::Duration};
@@ -19,25 +19,26 @@ use crate::{
 
 impl Sandboxes {
     /// Holds nothing up: the sandbox may be resumed, or even erased, meanwhile.
-    pub(crate) async fn pack(
+    pub(crate) async fn work_on(
         &self,
         sandbox: Id,
         files: Files,
         disk_mb: u32,
-        keep: Vec<String>,
+        task: Task,
         server: &mut Writer,
     ) -> Result<()> {
         self.unmount_if_damaged(&sandbox).await?;
-        let host = self.host.clone();
+        let (host, takes_a_zip) = (self.host.clone(), task.takes_a_zip());
+        // A mount keeps its draft for as long as it is needed.
         let volume = blocking(move || match host.volumes.exists(&sandbox)? {
+            _ if takes_a_zip => Ok(host.volumes.empty_draft(disk_mb)?.0),
             true => host.volumes.mount(&sandbox),
-            // The mount keeps the draft for as long as it is needed.
             false => host.volumes.mount_draft(&host.volumes.first_draft(&files, disk_mb)?),
         });
         let volume = volume.await?;
-        let packed = work(&self.host, &volume, Task::Pack { keep }, server).await;
+        let worked = work(&self.host, &volume, task, server).await;
         release(volume).await;
-        packed.map(drop)
+        worked.map(drop)
     }
 
     /// The sandbox's volume is replaced only by one that is whole and on disk.
@@ -90,7 +91,7 @@ async fn write_behind(volume: &Arc<Volume>) -> Result<()> {
 async fn work(host: &Host, volume: &Volume, task: Task, server: &mut Writer) -> Result<bool> {
     let claim = Id::random();
     let slot = Slot::claim(&host.paths, &claim)?;
-    let fills_the_disk = matches!(task, Task::Unpack { .. });
+    let fills_the_disk = task.takes_a_zip();
     let run = async {
         server.message(&Ok::<_, Error>(())).await?;
         let mut worker = Command::new("/proc/self/exe")

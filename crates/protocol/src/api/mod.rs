@@ -2,6 +2,7 @@
 //! they are, so they only grow, like its protocol.
 
 mod access;
+mod code;
 mod files;
 mod images;
 mod processes;
@@ -9,10 +10,12 @@ mod projects;
 mod sandbox;
 mod services;
 mod usage;
+mod versions;
 
 pub use self::{
     access::*, files::*, images::*, processes::*, projects::*, sandbox::*, services::*, usage::*,
 };
+pub use self::{code::*, versions::*};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

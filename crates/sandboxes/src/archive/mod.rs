@@ -3,21 +3,18 @@
 
 mod restore;
 mod shelf;
-mod worker;
 mod write;
 
-use async_stream::try_stream;
 use bytes::Bytes;
 use futures::{Stream, StreamExt};
 use sablon_protocol::{Result, api::Operation, archive::Progress};
 
-use self::worker::{Word, Worker};
 pub(crate) use self::{
     restore::{Rescue, restore},
     shelf::Shelf,
     write::{Written, clear, write},
 };
-use crate::Sandbox;
+use crate::{Sandbox, worker::Worker};
 
 /// How far an operation has come. It is not stored, since it changes ten times a second.
 #[derive(Clone, Copy, Default)]
@@ -35,18 +32,7 @@ impl Sandbox {
         let (hold, record) = (self.in_use(), self.record());
         let zip = match record.current_archive() {
             Some(archive) => self.context.shelf.stream(&self.id, &archive.id).await?.boxed(),
-            None => {
-                let mut worker = Worker::packing(self).await?;
-                Box::pin(try_stream! {
-                    loop {
-                        match worker.next().await? {
-                            Word::Data(data) => yield data,
-                            Word::Progress(_) => {}
-                            Word::Done(_) => break,
-                        }
-                    }
-                })
-            }
+            None => Worker::packing(self).await?.zip().await?.boxed(),
         };
         Ok(zip.inspect(move |_| _ = &hold))
     }

@@ -1,6 +1,6 @@
 //! Bringing the files back, and the choices that someone has when that fails.
 
-use std::{fs::File, os::fd::AsFd, sync::Arc};
+use std::{fs::File, sync::Arc};
 
 use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
@@ -15,8 +15,12 @@ use sablon_protocol::{
 use sablon_store::SandboxRecord;
 use tokio::io::AsyncWriteExt;
 
-use super::worker::{Word, Worker};
-use crate::{Sandbox, machine::lost, transitions::in_time};
+use crate::{
+    Sandbox,
+    machine::lost,
+    transitions::in_time,
+    worker::{Word, Worker},
+};
 
 /// What the next start is to unpack, in place of the whole archive.
 pub(crate) struct Rescue {
@@ -123,9 +127,7 @@ async fn unpack(sandbox: &Sandbox, rescue: Option<&Rescue>) -> Result<Unpacked> 
         sets_volume_aside: !record.is_archived(),
     };
     let mut worker = Worker::start(sandbox, job, context.start_timeout).await?;
-    if let Err(cause) = worker.connection.writer.descriptor(zip.as_fd()).await {
-        return Err(lost(cause).await);
-    }
+    worker.give(zip).await?;
     step("restore-begun")?;
     let unpacked = loop {
         match worker.next().await? {

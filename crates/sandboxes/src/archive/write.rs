@@ -4,14 +4,17 @@ use rustix::fs::{Advice, fadvise};
 use sablon_protocol::{
     Code, Error, Id, Result,
     api::{Archive, Operation},
-    archive::Progress,
+    archive::{Progress, Unpacked},
     machine::{Files, Request},
     step,
 };
 use sablon_store::SandboxRecord;
 
-use super::worker::{Word, Worker};
-use crate::{Sandbox, transitions::ask_machine};
+use crate::{
+    Sandbox,
+    transitions::ask_machine,
+    worker::{Word, Worker},
+};
 
 /// An archive that is on disk and has been read back. Until it is kept, dropping it discards it.
 pub(crate) struct Written {
@@ -46,7 +49,7 @@ pub(crate) async fn write(sandbox: &Sandbox) -> Result<Option<Written>> {
                 upload.write(data).await?;
             }
             Word::Progress(progress) => sandbox.advance(Operation::Archiving, progress),
-            Word::Done(done) => break done.contents,
+            Word::Done(Unpacked { contents, .. }) => break contents,
         }
     };
     step("archive-written")?;

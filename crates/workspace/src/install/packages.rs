@@ -79,7 +79,7 @@ pub(super) fn of_conda(env: &Folder) -> Option<Vec<String>> {
     let records = names(env, "conda-meta", |name| name.ends_with(".json"))?;
     let urls = records.iter().map(|record| {
         // A record lists every file of its package.
-        let json = env.read(&format!("conda-meta/{record}"), 32 << 20).ok()?;
+        let json = env.read(format!("conda-meta/{record}"), 32 << 20).ok()?;
         serde_json::from_slice::<Record>(&json).ok().map(|record| record.url)
     });
     urls.collect()

@@ -21,7 +21,7 @@ use super::{
     Piece, deflate,
     source::{Source, read_up_to},
 };
-use crate::{errors::unreadable, folder::kind_of, format::zeros, select::Selection};
+use crate::{errors::unreadable, folder::kind_of, format::zeros};
 
 /// The size of a chunk, and so of the largest file that is compressed whole.
 const JOB_SIZE: u64 = 1 << 20;
@@ -29,6 +29,7 @@ const JOB_SIZE: u64 = 1 << 20;
 /// What a file costs beside its bytes, in the same unit.
 const FILE_WEIGHT: u64 = 4 << 10;
 
+pub(super) type Visit<'a> = &'a mut dyn FnMut(&[u8], &Stat) -> Result<()>;
 pub(super) type Queue = SyncSender<Receiver<Result<Piece>>>;
 
 pub(super) struct Jobs<'pool, 'a> {
@@ -44,8 +45,8 @@ impl<'pool, 'a> Jobs<'pool, 'a> {
         Self { volume, pool, queue, batch: Vec::new(), batch_weight: 0 }
     }
 
-    pub(super) fn cut(mut self, selection: &Selection) -> Result<()> {
-        selection.each(|path, stat| {
+    pub(super) fn cut(mut self, each: impl FnOnce(Visit) -> Result<()>) -> Result<()> {
+        each(&mut |path, stat| {
             let size = if kind_of(stat).is_file() { stat.st_size as u64 } else { 0 };
             if size > JOB_SIZE {
                 self.start_batch()?;

@@ -1,4 +1,4 @@
-//! Writes an archive.
+//! Writes an archive, or a zip of the code.
 //!
 //! One thread walks the tree and cuts it into jobs of about a megabyte, a pool reads and compresses
 //! them, and the caller's thread writes the results in order. The walk waits when it is a few jobs
@@ -9,7 +9,12 @@ mod jobs;
 mod source;
 mod writer;
 
-use std::{io::Write, os::fd::BorrowedFd, sync::mpsc, thread};
+use std::{
+    io::Write,
+    os::fd::{AsFd, BorrowedFd},
+    sync::mpsc,
+    thread,
+};
 
 use jiff::Timestamp;
 use rustix::fs::FileType;
@@ -18,10 +23,15 @@ use sablon_protocol::{
     archive::{Contents, Progress},
 };
 
-use self::{jobs::Jobs, writer::Writer};
+use self::{
+    jobs::{Jobs, Visit},
+    writer::Writer,
+};
 use crate::{
+    WORKSPACE,
+    folder::Folder,
     format::{Attributes, Entry, manifest},
-    select::Selection,
+    select::{Selection, each_to_ship},
     work::{Meter, pool},
 };
 
@@ -58,11 +68,45 @@ pub fn pack(
     writer.write(manifest_piece(&selection)?)?;
     let before_files = writer.written();
 
+    write_files(volume, |visit| selection.each(visit), &mut writer, &meter)?;
+    let written = writer.written();
+    writer.finish()?;
+    meter.finish();
+    let (entries, bytes) =
+        (written.entries - before_files.entries, written.bytes - before_files.bytes);
+    Ok(selection.manifest.into_contents(entries, bytes))
+}
+
+/// Writes a zip of the code alone, with entries relative to the workspace and no manifest.
+pub fn pack_code(
+    volume: BorrowedFd,
+    keep: &[String],
+    out: impl Write + Send,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<()> {
+    // The first look refuses what cannot be zipped, before a byte is written.
+    let mut bytes = 0_u64;
+    each_to_ship(volume, keep, |_, stat| {
+        bytes = bytes.saturating_add(stat.st_size as u64);
+        Ok(())
+    })?;
+    let top = Folder::open(volume, WORKSPACE.as_bytes()).or_internal("opening the workspace")?;
+    let (mut writer, meter) = (Writer::new(out), Meter::start(bytes, progress));
+    write_files(top.as_fd(), |visit| each_to_ship(volume, keep, visit), &mut writer, &meter)?;
+    writer.finish()
+}
+
+/// `each` gives paths from `top`, which are the names in the zip too.
+fn write_files(
+    top: BorrowedFd,
+    each: impl FnOnce(Visit) -> Result<()> + Send,
+    writer: &mut Writer<impl Write>,
+    meter: &Meter,
+) -> Result<()> {
     let pool = pool()?;
     let (queue, results) = mpsc::sync_channel(2 * pool.current_num_threads() + 2);
     thread::scope(|threads| {
-        let walk =
-            || pool.in_place_scope_fifo(|pool| Jobs::new(volume, pool, queue).cut(&selection));
+        let walk = || pool.in_place_scope_fifo(|pool| Jobs::new(top, pool, queue).cut(each));
         let walker = thread::Builder::new().spawn_scoped(threads, walk);
         let walker = walker.or_internal("starting the archive's walk")?;
         for result in results {
@@ -71,14 +115,7 @@ pub fn pack(
             meter.advance(writer.written().bytes - before);
         }
         walker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })?;
-
-    let written = writer.written();
-    writer.finish()?;
-    meter.finish();
-    let (entries, bytes) =
-        (written.entries - before_files.entries, written.bytes - before_files.bytes);
-    Ok(selection.manifest.into_contents(entries, bytes))
+    })
 }
 
 fn manifest_piece(selection: &Selection) -> Result<Piece> {

@@ -54,15 +54,29 @@ impl<'a> Repositories<'a> {
 
 /// What the repository whose working tree starts at `top` tracks, if there is one.
 fn tracked_from(volume: BorrowedFd, top: &[u8]) -> Tracked {
+    let mut tracked = HashSet::new();
+    each_tracked(volume, top, |path| {
+        let folders = ancestors(path).take_while(|it| it.len() <= MAX_PATH);
+        let suspects = folders.filter(|it| Remade::suspect(split(it).1).is_some());
+        tracked.extend(suspects.map(|suspect| crc32fast::hash(&join(top, suspect))));
+    })?;
+    Some(tracked)
+}
+
+/// Visits each tracked file, by its path from `top`. `None` if there is no telling.
+pub(super) fn each_tracked(
+    volume: BorrowedFd,
+    top: &[u8],
+    mut visit: impl FnMut(&[u8]),
+) -> Option<()> {
     let folder = Folder::open(volume, top).ok()?;
     let git = match folder.stat(".git").as_ref().map(kind_of) {
-        Err(&Errno::NOENT) => return Some(HashSet::new()),
+        Err(&Errno::NOENT) => return Some(()),
         Ok(FileType::Directory) => Folder::open(&folder, b".git"),
         _ => Folder::open(volume, &follow_pointer(top, &folder.text(".git")?)?),
     };
     let git = git.ok()?;
 
-    let mut tracked = HashSet::new();
     let mut next = Some("index".to_owned());
     // A split index names one shared index, which holds the rest of its entries.
     for is_first in [true, false] {
@@ -71,14 +85,10 @@ fn tracked_from(volume: BorrowedFd, top: &[u8]) -> Tracked {
             Err(error) if is_first && error.kind() == ErrorKind::NotFound => break,
             bytes => git_index::decode(bytes.ok()?).filter(|index| !index.is_sparse())?,
         };
-        for path in index.entries().iter().map(|entry| entry.path(&index)) {
-            let folders = ancestors(path).take_while(|it| it.len() <= MAX_PATH);
-            let suspects = folders.filter(|it| Remade::suspect(split(it).1).is_some());
-            tracked.extend(suspects.map(|suspect| crc32fast::hash(&join(top, suspect))));
-        }
+        index.entries().iter().for_each(|entry| visit(entry.path(&index)));
         next = index.link().map(|link| format!("sharedindex.{}", link.shared_index_checksum));
     }
-    Some(tracked)
+    Some(())
 }
 
 /// Where the `.git` file of a submodule or a linked worktree leads.

@@ -1,9 +1,13 @@
-//! Which files an archive holds.
+//! Which files an archive holds, and which of them are code.
 
+mod code;
+mod data;
 mod evidence;
 mod git;
 mod git_index;
+mod ignored;
 mod limits;
+mod summary;
 
 use std::{
     collections::HashSet,
@@ -23,7 +27,12 @@ use crate::{
     install::Script,
     walk::{Found, walk},
 };
+pub(crate) use code::{Purpose, each_of_code};
+pub(crate) use data::is_database;
 pub(crate) use evidence::Remade;
+pub(crate) use ignored::{IGNORE_FILE, Rules, RulesId};
+pub(crate) use summary::each_to_ship;
+pub use summary::summarise_code;
 
 /// What a first look at a volume decided. It holds no list of files, since there may be millions.
 pub(crate) struct Selection<'a> {

@@ -53,7 +53,11 @@ impl<'a> Archive<'a> {
             }
         };
         let records = &listing.records[..];
-        let layout = if ours { Layout::OURS } else { infer_layout(zip, records) };
+        let layout = match ours {
+            true if origin::is_our_code(zip) => Layout::OUR_CODE,
+            true => Layout::OURS,
+            false => infer_layout(zip, records),
+        };
         let manifest = read_manifest(zip, records, &layout)?;
 
         let archive =

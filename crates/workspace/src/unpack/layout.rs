@@ -22,6 +22,7 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) const OURS: Self = Self { wrapper: Vec::new(), of_volume: true };
+    pub(super) const OUR_CODE: Self = Self { wrapper: Vec::new(), of_volume: false };
 
     pub(super) fn manifest_path(&self) -> Option<Vec<u8>> {
         self.of_volume.then(|| join(&self.wrapper, manifest::NAME.as_bytes()))

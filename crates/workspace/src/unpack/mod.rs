@@ -8,7 +8,7 @@ mod listing;
 mod origin;
 mod restore;
 mod scan;
-mod target;
+pub(crate) mod target;
 mod window;
 
 use std::{fs::File, os::fd::BorrowedFd};

@@ -19,6 +19,12 @@ pub(super) fn is_ours(zip: Zip) -> bool {
     }
 }
 
+/// An archive begins with its manifest, and a download of the code has none.
+pub(super) fn is_our_code(zip: Zip) -> bool {
+    let first = Window::new(zip).header(0);
+    first.is_some_and(|it| it.attributes.is_some() && it.name != manifest::NAME.as_bytes())
+}
+
 pub(super) fn is_seal_intact(zip: Zip, meter: &Meter) -> bool {
     let tail = tail(zip);
     seal::is_one(&tail)

@@ -30,7 +30,7 @@ const BLOCK: usize = 4096;
 const FOLDER_MODE: Mode = Mode::from_raw_mode(0o755);
 
 /// Opens a folder, and makes it if its entry is lost, still to come, or not in the zip at all.
-pub(super) fn reach(volume: BorrowedFd, path: &[u8]) -> Result<Folder> {
+pub(crate) fn reach(volume: BorrowedFd, path: &[u8]) -> Result<Folder> {
     let mut missing = Vec::new();
     let mut upwards = [path].into_iter().chain(ancestors(path).rev());
     let existing = loop {

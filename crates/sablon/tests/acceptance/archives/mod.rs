@@ -2,7 +2,7 @@
 
 mod damage;
 mod installs;
-mod steps;
+pub(crate) mod steps;
 
 use std::{fs, process::Command};
 
@@ -34,7 +34,7 @@ fn is_under_way(view: &SandboxView) -> bool {
     view.operation.and_then(|it| it.progress).is_some_and(|it| it.done > 0)
 }
 
-async fn download(project: &Project) -> Vec<u8> {
+pub(crate) async fn download(project: &Project) -> Vec<u8> {
     project.api.download_all().await.unwrap().try_collect::<Vec<_>>().await.unwrap().concat()
 }
 

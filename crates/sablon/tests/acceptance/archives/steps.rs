@@ -11,7 +11,7 @@ use sablon_testbed::{Project, Sablon, eventually};
 
 /// Runs a scene once to learn its steps, and then once for each fault at each step. The project
 /// has an older archive than its files, so that bringing back the wrong ones shows.
-async fn at_every_step(
+pub(crate) async fn at_every_step(
     least_steps: usize,
     prepare: impl AsyncFn(&Project),
     act: impl AsyncFn(&Project) -> bool,

@@ -1,6 +1,8 @@
 //! The process that reads and writes users' files and zips. Before it touches either it confines
 //! itself to one volume, with a range of ids of its own and no network.
 
+mod tasks;
+
 use std::{
     fs::File,
     io::{self, BufWriter, Write},
@@ -24,10 +26,10 @@ use rustix::{
 };
 use sablon_protocol::{
     Error, OrInternal,
-    archive::{Progress, Reading, Report, Unpacked},
+    archive::{Progress, Reading, Report},
+    code,
     wire::{self, Connection},
 };
-use sablon_workspace::Damage;
 use serde::{Deserialize, Serialize};
 use tokio::{
     sync::{mpsc, watch},
@@ -52,8 +54,24 @@ pub(crate) struct Job {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Task {
-    Pack { keep: Vec<String> },
-    Unpack { reading: Reading },
+    Pack {
+        keep: Vec<String>,
+    },
+    Unpack {
+        reading: Reading,
+    },
+    /// The volume of files that are archived is empty, and the archive is passed.
+    Code {
+        job: code::Job,
+        keep: Vec<String>,
+        is_archived: bool,
+    },
+}
+
+impl Task {
+    pub(crate) fn takes_a_zip(&self) -> bool {
+        matches!(self, Self::Unpack { .. } | Self::Code { is_archived: true, .. })
+    }
 }
 
 /// Its job comes on standard input, and its standard output is the server's connection.
@@ -94,43 +112,42 @@ fn confine(job: &Job) -> Result<OwnedFd> {
 async fn serve(task: Task, server: UnixStream) -> io::Result<bool> {
     let server = tokio::net::UnixStream::from_std(server)?;
     let volume = open("/", OFlags::DIRECTORY, Mode::empty())?;
-    let (zip, mut chunks) = mpsc::channel(8);
+    let (out, mut chunks) = mpsc::channel(8);
     let (report, mut progress) = watch::channel(Progress::default());
     let report = move |now| _ = report.send_replace(now);
-    let work = match task {
-        Task::Pack { keep } => tokio::task::spawn_blocking(move || {
-            let mut zip = BufWriter::with_capacity(CHUNK, Chunks(zip));
-            let contents = sablon_workspace::pack(volume.as_fd(), &keep, &mut zip, &report)?;
-            zip.flush().or_internal("sending a zip")?;
-            Ok(Unpacked { contents, lost: Vec::new() })
-        }),
-        Task::Unpack { reading } => {
-            let file = File::from(wire::receive_descriptor(&server).await?);
-            let damage = if reading == Reading::Salvage { Damage::Salvage } else { Damage::Refuse };
-            tokio::task::spawn_blocking(move || {
-                let _until_done = zip;
-                sablon_workspace::unpack(&file, volume.as_fd(), damage, &report)
-            })
-        }
+    let zip = match task.takes_a_zip() {
+        true => Some(File::from(wire::receive_descriptor(&server).await?)),
+        false => None,
     };
+    let must_finish = matches!(task, Task::Code { job: code::Job::Restore { .. }, .. });
+    let work = tokio::task::spawn_blocking(move || {
+        let mut out = BufWriter::with_capacity(CHUNK, Chunks(out));
+        let done = tasks::perform(task, volume.as_fd(), zip, &mut out, &report)?;
+        out.flush().or_internal("sending a zip").map(|()| done)
+    });
 
     let Connection { mut reader, writer } = Connection::new(server);
     // Dropping it would shut the socket, on which the machine has the last word.
     let mut writer = ManuallyDrop::new(writer);
     let mut ticks = interval(PROGRESS_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    loop {
-        tokio::select! {
-            chunk = chunks.recv() => match chunk {
-                Some(chunk) => writer.data(&chunk).await?,
-                None => break,
-            },
-            _ = ticks.tick() => if progress.has_changed().unwrap_or(false) {
-                let now = *progress.borrow_and_update();
-                writer.message(&Ok::<_, Error>(Report::Progress(now))).await?;
-            },
-            _ = reader.frame() => return Ok(false),
+    let relay = async {
+        loop {
+            tokio::select! {
+                chunk = chunks.recv() => match chunk {
+                    Some(chunk) => writer.data(&chunk).await?,
+                    None => return io::Result::Ok(true),
+                },
+                _ = ticks.tick() => if progress.has_changed().unwrap_or(false) {
+                    let now = *progress.borrow_and_update();
+                    writer.message(&Ok::<_, Error>(Report::<()>::Progress(now))).await?;
+                },
+                _ = reader.frame() => return Ok(false),
+            }
         }
+    };
+    if !relay.await.unwrap_or(false) && !must_finish {
+        return Ok(false);
     }
     let outcome = work.await?;
     let succeeded = outcome.is_ok();

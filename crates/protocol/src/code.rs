@@ -1,0 +1,34 @@
+//! What the machine's worker does with a sandbox's code.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Id, api::Version};
+
+/// Each variant names what its `Report::Done` carries.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Job {
+    /// → the zip's data, then `()`
+    Zip,
+    /// → `CodeSummary`
+    Summarise,
+    /// Fills in the version's counts. → `Option<Saved>`, which is none if the code is `parent`.
+    Save { version: Version, parent: Option<Tree> },
+    /// Turns the code, which has just been saved as `from`, into `to`. Once begun, it is finished
+    /// even if the server hangs up. → `Vec<String>`, the paths that were left alone
+    Restore { from: Tree, to: Tree },
+    /// → `Diff`
+    Diff { from: Option<Tree>, to: Tree },
+    /// Frees whatever only other versions hold. → `()`
+    Prune { keep: Vec<(Id, Tree)> },
+}
+
+/// The Git id, in hex, of a version's files.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tree(pub String);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Saved {
+    pub version: Version,
+    pub tree: Tree,
+}

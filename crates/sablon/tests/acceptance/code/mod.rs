@@ -1,0 +1,3 @@
+//! The code comes in and goes out.
+
+mod download;

@@ -1,0 +1,20 @@
+//! The code as a download holds it, and a publish takes it. In any state; this starts nothing.
+
+use bytes::Bytes;
+use futures::{Stream, StreamExt};
+use sablon_protocol::{Result, api::CodeSummary, code::Job};
+
+use crate::{Sandbox, worker::Worker};
+
+impl Sandbox {
+    /// A zip whose entries are relative to the workspace.
+    pub async fn download_code(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
+        let hold = self.in_use();
+        let zip = Worker::on_code(self, Job::Zip).await?.zip().await?;
+        Ok(zip.boxed().inspect(move |_| _ = &hold))
+    }
+
+    pub async fn summarise_code(&self) -> Result<CodeSummary> {
+        Worker::on_code(self, Job::Summarise).await?.outcome().await
+    }
+}
