@@ -1,6 +1,7 @@
 //! A typed client for the HTTP API. It translates, and holds no rules: the server judges every
 //! name, path and size.
 
+mod apps;
 mod archive;
 mod code;
 mod error;
@@ -20,6 +21,7 @@ pub use reqwest::Body;
 use url::{Host, Url};
 
 pub use self::{
+    apps::AppClient,
     error::{Error, Result},
     processes::{Attachment, Input, Output},
     project::{Power, ProjectClient},

@@ -19,6 +19,14 @@ pub struct Log {
 }
 
 impl Log {
+    pub(crate) async fn read(request: RequestBuilder, offset: u64, follow: bool) -> Result<Self> {
+        let response = send(request.query(&(("offset", offset), ("follow", follow)))).await?;
+        let offset = (response.headers().get(LOG_OFFSET_HEADER))
+            .and_then(|value| value.to_str().ok()?.parse().ok())
+            .ok_or_else(|| Error::Broken("the log came without its offset".into()))?;
+        Ok(Self { offset, bytes: body(response) })
+    }
+
     /// Reads to the end, which a followed log does not have.
     pub async fn text(self) -> Result<String> {
         let chunks: Vec<Bytes> = self.bytes.try_collect().await?;
@@ -59,11 +67,7 @@ impl ProjectClient {
     /// A service's log, or that of the setup command under the name `setup`.
     pub async fn log(&self, name: &str, offset: u64, follow: bool) -> Result<Log> {
         let request = self.service(Method::GET, name, "/logs");
-        let response = send(request.query(&(("offset", offset), ("follow", follow)))).await?;
-        let offset = (response.headers().get(LOG_OFFSET_HEADER))
-            .and_then(|value| value.to_str().ok()?.parse().ok())
-            .ok_or_else(|| Error::Broken("the log came without its offset".into()))?;
-        Ok(Log { offset, bytes: body(response) })
+        Log::read(request, offset, follow).await
     }
 
     pub async fn ports(&self) -> Result<Vec<Port>> {

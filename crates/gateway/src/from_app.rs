@@ -16,11 +16,7 @@ const RESOURCE_POLICY: HeaderName = HeaderName::from_static("cross-origin-resour
 
 pub(crate) fn confine(headers: &mut HeaderMap, site: &Site, target: &Target) {
     edit(headers, header::LOCATION, |url| seen_from_outside(url, target).unwrap_or(url.into()));
-    edit(headers, header::SET_COOKIE, for_this_host_alone);
-    // These would clear the cookies of the whole site, the Studio's among them.
-    edit(headers, CLEAR_SITE_DATA, |kinds| {
-        without(kinds, b',', |kind| matches!(kind, br#""cookies""# | br#""*""#))
-    });
+    confine_cookies(headers);
     // Who may frame a preview is for `Fence` to say.
     headers.remove(header::X_FRAME_OPTIONS);
     edit(headers, header::CONTENT_SECURITY_POLICY, |policies| {
@@ -37,6 +33,14 @@ pub(crate) fn confine(headers: &mut HeaderMap, site: &Site, target: &Target) {
             if is_silent { b"same-origin".into() } else { policies.into() }
         });
     }
+}
+
+pub(crate) fn confine_cookies(headers: &mut HeaderMap) {
+    edit(headers, header::SET_COOKIE, for_this_host_alone);
+    // These would clear the cookies of the whole site, the Studio's among them.
+    edit(headers, CLEAR_SITE_DATA, |kinds| {
+        without(kinds, b',', |kind| matches!(kind, br#""cookies""# | br#""*""#))
+    });
 }
 
 /// Headers for every answer on a preview's host, with which the browser itself keeps other pages

@@ -9,6 +9,7 @@ use sablon_protocol::{
     Code, Id, Result,
     api::{Preview, Share},
 };
+use sablon_publish::Publisher;
 use sablon_store::ShareRecord;
 use tower::{ServiceExt, service_fn};
 
@@ -21,6 +22,7 @@ use crate::{
     page::Language,
     presence::{self, INPUT_PATH, SCRIPT_PATH},
     proxy::Proxy,
+    published,
     replies::{refusal, uncached},
     site::is_navigation,
     waiting::{self, PROGRESS_PATH},
@@ -32,19 +34,21 @@ pub struct Gateway(Arc<Parts>);
 struct Parts {
     site: Site,
     projects: Projects,
+    publisher: Publisher,
     access: Access,
     proxy: Proxy,
     fence: Fence,
 }
 
 impl Gateway {
-    pub fn new(site: Site, secret_key: [u8; 32], projects: Projects) -> Self {
+    pub fn new(site: Site, secret_key: [u8; 32], projects: Projects, publisher: Publisher) -> Self {
         Self(Arc::new(Parts {
             access: Access::new(site.clone(), secret_key, projects.clone()),
             proxy: Proxy::new(site.clone()),
             fence: Fence::new(&site),
             site,
             projects,
+            publisher,
         }))
     }
 
@@ -65,7 +69,11 @@ impl Gateway {
             let (gateway, api) = (self.clone(), api.clone());
             async move {
                 let host = text(request.headers(), "host").unwrap_or_default().to_ascii_lowercase();
-                match gateway.0.site.subdomain_in(&host).map(Address::parse) {
+                let subdomain = gateway.0.site.subdomain_in(&host);
+                if let Some(app) = subdomain.and_then(|it| gateway.0.publisher.at(it)) {
+                    return Ok(published::answer(&gateway.0.proxy, &app, request).await);
+                }
+                match subdomain.map(Address::parse) {
                     Some(address) => Ok(gateway.answer(address, &host, request).await),
                     None => api.oneshot(request).await,
                 }

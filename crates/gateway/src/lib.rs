@@ -1,4 +1,4 @@
-//! Serves previews by host name, and holds the browser rules that they share with the Studio.
+//! Serves previews and published apps by host name, and holds the browser rules that they share with the Studio.
 //!
 //! A request is admitted (`access`), waits for its app (`waiting`), loses what is ours (`to_app`),
 //! and crosses a tunnel (`upstream`). The answer is confined to its own origin (`from_app`).
@@ -11,6 +11,7 @@ mod headers;
 mod page;
 mod presence;
 mod proxy;
+mod published;
 mod replies;
 mod site;
 mod to_app;

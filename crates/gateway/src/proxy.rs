@@ -10,7 +10,7 @@ use http_body_util::BodyExt;
 use hyper::{body::Incoming, upgrade::OnUpgrade};
 use hyper_util::rt::TokioIo;
 use sablon_protocol::{Code, Result};
-use sablon_sandboxes::{Hold, Sandbox};
+use sablon_sandboxes::{Guest, Sandbox};
 
 use crate::{
     Site,
@@ -47,16 +47,13 @@ impl Proxy {
             // A script cannot be added to a page that is compressed.
             request.headers_mut().remove(header::ACCEPT_ENCODING);
         }
-        let protocol = upgrade_asked(&request);
-        let client = protocol.is_some().then(|| hyper::upgrade::on(&mut request));
-        leave_hop(request.headers_mut(), protocol);
+        let client = begin_hop(&mut request);
         to_app::prepare(request.headers_mut(), &self.site, target);
-        *request.version_mut() = Version::HTTP_11;
-        *request.uri_mut() =
-            request.uri().path_and_query().cloned().map(Uri::from).unwrap_or_default();
 
         let port = target.address.port;
-        let mut response = match self.send(sandbox, port, patience, presence, request).await {
+        let guest = patience.wait_for(presence.reach(sandbox));
+        let sent = async { self.send(&guest.await?, port, patience, request).await };
+        let response = match sent.await {
             Ok(Ok(response)) => response,
             Ok(Err(cause)) => {
                 return Err(Code::NothingListening.because(format!(
@@ -67,20 +64,9 @@ impl Proxy {
         };
 
         // What a page keeps open goes on long after the click that opened it.
-        let is_events =
-            text(response.headers(), "content-type").is_some_and(|it| it.contains("event-stream"));
-        hold.take_if(|_| presence != Presence::Present && (is_events || client.is_some()));
-        let mut protocol = None;
-        if let Some(client) =
-            client.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS)
-        {
-            protocol = response.headers().get(header::UPGRADE).cloned();
-            tokio::spawn(splice(client, hyper::upgrade::on(&mut response), hold.take()));
-        }
-        leave_hop(response.headers_mut(), protocol);
+        hold.take_if(|_| presence != Presence::Present && is_endless(&response, &client));
+        let mut response = end_hop(response, client, hold);
         from_app::confine(response.headers_mut(), &self.site, target);
-        *response.version_mut() = Version::HTTP_11;
-        let response = response.map(|body| holding(body, hold));
         Ok(if is_page { presence::with_script(response) } else { response })
     }
 
@@ -89,24 +75,54 @@ impl Proxy {
     /// An app may close an idle connection just as we write to it, and we cannot tell whether it
     /// acted. So only a request that can be sent twice takes that chance. For any other the idle
     /// connection is closed, which frees an app that serves one at a time.
-    async fn send(
+    pub(crate) async fn send(
         &self,
-        sandbox: &Sandbox,
+        guest: &Guest,
         port: u16,
         patience: Patience,
-        presence: Presence,
         request: Request,
     ) -> Result<hyper::Result<Response<Incoming>>> {
-        let guest = patience.wait_for(presence.reach(sandbox)).await?;
-        if let Some(idle) = self.pool.take(&guest, port)
+        if let Some(idle) = self.pool.take(guest, port)
             && let Some(copy) = copy_if_repeatable(&request)
             && let Ok(response) = idle.send(copy).await
         {
             return Ok(Ok(response));
         }
-        let tunnel = patience.wait_for_app(&guest, port).await?;
-        Ok(self.pool.adopt(&guest, port, tunnel).await?.send(request).await)
+        let tunnel = patience.wait_for_app(guest, port).await?;
+        Ok(self.pool.adopt(guest, port, tunnel).await?.send(request).await)
     }
+}
+
+/// Readies a request for its app. Gives the client's side of the upgrade that it asks for, if any.
+pub(crate) fn begin_hop(request: &mut Request) -> Option<OnUpgrade> {
+    let protocol = upgrade_asked(request);
+    let client = protocol.is_some().then(|| hyper::upgrade::on(&mut *request));
+    leave_hop(request.headers_mut(), protocol);
+    *request.version_mut() = Version::HTTP_11;
+    *request.uri_mut() = request.uri().path_and_query().cloned().map(Uri::from).unwrap_or_default();
+    client
+}
+
+/// A socket or an event stream.
+pub(crate) fn is_endless(response: &Response<Incoming>, client: &Option<OnUpgrade>) -> bool {
+    client.is_some()
+        || text(response.headers(), "content-type").is_some_and(|it| it.contains("event-stream"))
+}
+
+/// Readies an answer for its client. `hold` is kept until the answer or the socket ends.
+pub(crate) fn end_hop(
+    mut response: Response<Incoming>,
+    client: Option<OnUpgrade>,
+    hold: impl Send + 'static,
+) -> Response {
+    let (mut protocol, mut hold) = (None, Some(hold));
+    if let Some(client) = client.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS) {
+        protocol = response.headers().get(header::UPGRADE).cloned();
+        tokio::spawn(splice(client, hyper::upgrade::on(&mut response), hold.take()));
+    }
+    leave_hop(response.headers_mut(), protocol);
+    *response.version_mut() = Version::HTTP_11;
+    response.map(|body| holding(body, hold))
 }
 
 fn upgrade_asked(request: &Request) -> Option<HeaderValue> {
@@ -126,14 +142,14 @@ fn copy_if_repeatable(request: &Request) -> Option<Request> {
 }
 
 /// The hold lasts until the body has been sent, or its reader has gone.
-fn holding(body: Incoming, hold: Option<Hold>) -> Body {
+fn holding(body: Incoming, hold: impl Send + 'static) -> Body {
     Body::new(body.map_frame(move |frame| {
         let _moved_in = &hold;
         frame
     }))
 }
 
-async fn splice(client: OnUpgrade, app: OnUpgrade, _hold: Option<Hold>) {
+async fn splice(client: OnUpgrade, app: OnUpgrade, _hold: impl Send + 'static) {
     if let Ok((client, app)) = tokio::try_join!(client, app) {
         // However one side ends, the other learns of it by being closed.
         let _ =

@@ -105,7 +105,7 @@ impl Site {
     }
 
     /// Browsers treat `*.localhost` as they do HTTPS, and dev servers accept it as a host.
-    pub(crate) fn is_local(&self) -> bool {
+    pub fn is_local(&self) -> bool {
         self.domain.ends_with(".localhost")
     }
 

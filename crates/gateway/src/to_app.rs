@@ -10,6 +10,13 @@ use crate::{
 };
 
 pub(crate) fn prepare(headers: &mut HeaderMap, site: &Site, target: &Target) {
+    remove_ours(headers);
+    if !site.is_local() {
+        pose_as_localhost(headers, target);
+    }
+}
+
+pub(crate) fn remove_ours(headers: &mut HeaderMap) {
     // Frameworks believe `X-Forwarded-Host` over `Host`. hyper answers `Expect` itself.
     remove_where(headers, |name| {
         let name = name.as_str();
@@ -22,9 +29,6 @@ pub(crate) fn prepare(headers: &mut HeaderMap, site: &Site, target: &Target) {
     }
     if text(headers, "referer").is_some_and(|referer| referer.contains(OUR_PATHS)) {
         headers.remove(header::REFERER);
-    }
-    if !site.is_local() {
-        pose_as_localhost(headers, target);
     }
 }
 

@@ -22,6 +22,7 @@ use sablon_accounts::Accounts;
 use sablon_gateway::{Gateway, Site};
 use sablon_projects::Projects;
 use sablon_protocol::Code;
+use sablon_publish::Publisher;
 use sablon_sandboxes::Sandboxes;
 
 pub use crate::auth::sign_in_link;
@@ -30,6 +31,7 @@ use crate::problem::Problem;
 pub struct Core {
     pub accounts: Accounts,
     pub projects: Projects,
+    pub publisher: Publisher,
     pub sandboxes: Sandboxes,
     pub gateway: Gateway,
     pub site: Site,

@@ -2,7 +2,7 @@
 
 use std::{
     fmt,
-    io::{self, Read},
+    io::{self, Read, Write},
 };
 
 use sablon_protocol::{ImageId, Result};
@@ -16,12 +16,20 @@ use crate::unusable;
 pub(crate) struct Digest(pub(crate) ImageId);
 
 impl Digest {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self::from_hash(Sha256::new_with_prefix(bytes))
+    }
+
+    fn from_hash(hash: Sha256) -> Self {
+        Self(hex::encode(hash.finalize()).parse().expect("a SHA-256 is an image id"))
+    }
+
     pub(crate) fn check(&self, bytes: &[u8]) -> Result<()> {
         self.check_hash(Sha256::new_with_prefix(bytes))
     }
 
     fn check_hash(&self, hash: Sha256) -> Result<()> {
-        if hex::encode(hash.finalize()) == self.0.as_str() {
+        if Self::from_hash(hash) == *self {
             Ok(())
         } else {
             Err(unusable(format_args!("its part {self} does not match that digest")))
@@ -44,15 +52,19 @@ impl fmt::Display for Digest {
     }
 }
 
-/// Hashes what is read through it.
+/// Hashes what passes through it.
 pub(crate) struct Hashed<R> {
-    reader: R,
+    inner: R,
     hash: Sha256,
 }
 
 impl<R> Hashed<R> {
-    pub(crate) fn new(reader: R) -> Self {
-        Self { reader, hash: Sha256::new() }
+    pub(crate) fn new(inner: R) -> Self {
+        Self { inner, hash: Sha256::new() }
+    }
+
+    pub(crate) fn finish(self) -> (R, Digest) {
+        (self.inner, Digest::from_hash(self.hash))
     }
 
     pub(crate) fn check(self, expected: &Digest) -> Result<()> {
@@ -62,8 +74,20 @@ impl<R> Hashed<R> {
 
 impl<R: Read> Read for Hashed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.reader.read(buffer)?;
+        let count = self.inner.read(buffer)?;
         self.hash.update(&buffer[..count]);
         Ok(count)
+    }
+}
+
+impl<W: Write> Write for Hashed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = self.inner.write(bytes)?;
+        self.hash.update(&bytes[..count]);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
     }
 }

@@ -9,7 +9,7 @@ use tokio_util::io::SyncIoBridge;
 
 use crate::{Blob, digest::Hashed, manifest::Layer, unusable};
 
-const CHUNK: usize = 256 << 10;
+pub(crate) const CHUNK: usize = 256 << 10;
 
 pub(crate) enum Part {
     Chunk(Vec<u8>),

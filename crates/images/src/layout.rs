@@ -13,7 +13,7 @@ use sablon_protocol::{Code, Error, OrInternal, Result};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use crate::{
-    Blob, Source,
+    Blob, Blobs, Source,
     manifest::{Descriptor, read_document},
     unusable,
 };
@@ -80,7 +80,9 @@ impl Source for Layout {
     async fn manifest(&self, listed: &Descriptor) -> Result<Bytes> {
         read_document(self.blob(listed).await?).await
     }
+}
 
+impl Blobs for Layout {
     async fn blob(&self, listed: &Descriptor) -> Result<Blob> {
         self.open(&format!("blobs/sha256/{}", listed.digest.0))
     }

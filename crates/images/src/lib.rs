@@ -1,12 +1,15 @@
 //! Fetches OCI images and hands their layers to the machine, checked and decompressed.
 //! Runs in the server, so that root neither reaches the network nor parses what comes from it.
+//! It also keeps the images that publishing builds, and exports and pushes them.
 
 mod digest;
+mod export;
 mod layer;
 mod layout;
 mod machine;
 mod manifest;
 mod registry;
+mod shelf;
 
 use std::path::Path;
 
@@ -14,6 +17,10 @@ use bytes::Bytes;
 use sablon_protocol::{Code, Error, ImageId, Result};
 use tokio::io::AsyncRead;
 
+pub use crate::{
+    export::Export,
+    shelf::{Built, Shelf, StoredLayer},
+};
 use crate::{
     layout::Layout,
     manifest::{Descriptor, Image},
@@ -36,20 +43,20 @@ pub async fn load_layout(
 
 async fn transfer(source: &impl Source, machine_socket: &Path) -> Result<ImageId> {
     let image = Image::find(source).await?;
-    if !machine::has(&image.id, machine_socket).await? {
-        machine::import(&image, source, machine_socket).await?;
-    }
+    machine::provide(&image, None, source, machine_socket).await?;
     Ok(image.id)
 }
 
 /// Where an image's parts come from. None of them is trusted.
-trait Source: Sync {
+trait Source: Blobs {
     /// The index or manifest to begin at.
     fn root(&self) -> impl Future<Output = Result<Bytes>> + Send;
 
     /// An index or manifest that an index lists.
     fn manifest(&self, listed: &Descriptor) -> impl Future<Output = Result<Bytes>> + Send;
+}
 
+trait Blobs: Sync {
     /// A configuration or a layer. One is read at a time.
     fn blob(&self, listed: &Descriptor) -> impl Future<Output = Result<Blob>> + Send;
 }

@@ -1,29 +1,34 @@
-//! The two requests about images that the machine answers.
+//! The requests about images that the machine answers.
 
 use std::{io, path::Path};
 
 use sablon_protocol::{
-    Code, Error, ImageId, Result,
+    Code, Error, Id, ImageId, Result,
     machine::Request,
     wire::{Connection, Writer},
 };
 use tokio::net::UnixStream;
 
 use crate::{
-    Source,
+    Blobs,
     layer::{self, Part},
     manifest::Image,
 };
 
-pub(crate) async fn has(image: &ImageId, socket: &Path) -> Result<bool> {
-    let mut machine = ask(socket, &Request::HasImage { image: image.clone(), shelf: None }).await?;
-    machine.reader.message().await.map_err(unreachable)?
-}
-
-pub(crate) async fn import(image: &Image, source: &impl Source, socket: &Path) -> Result<()> {
+/// Unpacks the image on that shelf, or else in the shared cache, unless it is there.
+pub(crate) async fn provide(
+    image: &Image,
+    shelf: Option<&Id>,
+    source: &impl Blobs,
+    socket: &Path,
+) -> Result<()> {
+    let has = Request::HasImage { image: image.id.clone(), shelf: shelf.cloned() };
+    if ask(socket, &has).await?.reader.message::<Result<bool>>().await.map_err(unreachable)?? {
+        return Ok(());
+    }
     let request = Request::ImportImage {
         image: image.id.clone(),
-        shelf: None,
+        shelf: shelf.cloned(),
         env: image.env.clone(),
         layers: image.layers.len(),
     };
@@ -35,13 +40,18 @@ pub(crate) async fn import(image: &Image, source: &impl Source, socket: &Path) -
     }
 }
 
+pub(crate) async fn keep_only(shelf: &Id, images: Vec<ImageId>, socket: &Path) -> Result<()> {
+    let mut machine = ask(socket, &Request::KeepOnShelf { shelf: shelf.clone(), images }).await?;
+    machine.reader.message().await.map_err(unreachable)?
+}
+
 enum Failure {
     Source(Error),
     /// Its reply says why.
     MachineHungUp,
 }
 
-async fn send_layers(image: &Image, source: &impl Source, to: &mut Writer) -> Result<(), Failure> {
+async fn send_layers(image: &Image, source: &impl Blobs, to: &mut Writer) -> Result<(), Failure> {
     for layer in &image.layers {
         let blob = source.blob(&layer.blob).await.map_err(Failure::Source)?;
         let mut parts = layer::decompress(layer.clone(), blob);

@@ -17,6 +17,7 @@ pub(crate) struct Image {
     pub(crate) id: ImageId,
     pub(crate) env: Env,
     pub(crate) layers: Vec<Layer>,
+    pub(crate) configuration: Bytes,
 }
 
 #[derive(Clone)]
@@ -31,6 +32,12 @@ pub(crate) struct Descriptor {
     pub(crate) digest: Digest,
     pub(crate) size: u64,
     platform: Option<Platform>,
+}
+
+impl Descriptor {
+    pub(crate) fn new(digest: ImageId, size: u64) -> Self {
+        Self { digest: Digest(digest), size, platform: None }
+    }
 }
 
 #[derive(Clone, Deserialize)]
@@ -88,6 +95,7 @@ impl Image {
         let layers = blobs.into_iter().zip(rootfs.diff_ids);
         Ok(Self {
             id: config.digest.0,
+            configuration: document,
             env: parse_env(&defaults.and_then(|defaults| defaults.env).unwrap_or_default())?,
             layers: layers.map(|(blob, diff_id)| Layer { blob, diff_id }).collect(),
         })
@@ -129,7 +137,7 @@ impl Platform {
     }
 }
 
-fn our_architecture() -> &'static str {
+pub(crate) fn our_architecture() -> &'static str {
     match ARCH {
         "x86_64" => "amd64",
         "aarch64" => "arm64",
@@ -137,7 +145,7 @@ fn our_architecture() -> &'static str {
     }
 }
 
-fn parse_env(variables: &[String]) -> Result<Env> {
+pub(crate) fn parse_env(variables: &[String]) -> Result<Env> {
     let parse = |variable: &String| match variable.split_once('=') {
         Some((name, value)) if !name.is_empty() && !variable.contains('\0') => {
             Ok((name.to_owned(), value.to_owned()))

@@ -1,11 +1,11 @@
-//! An image in a registry, pulled without credentials.
+//! An image in a registry: pulled without credentials, or pushed.
 
 use std::{error::Error as _, io, iter, net::IpAddr, time::Duration};
 
 use bytes::Bytes;
 use futures::TryStreamExt;
 use oci_client::{
-    Client, Reference,
+    Client, Reference, RegistryOperation,
     client::{ClientConfig, ClientProtocol},
     errors::OciDistributionError,
     manifest::{
@@ -14,13 +14,15 @@ use oci_client::{
     },
     secrets::RegistryAuth,
 };
-use sablon_protocol::{Code, Error, OrInternal, Result};
+use sablon_protocol::{Code, Error, OrInternal, Result, api::Push};
 use tokio_util::io::StreamReader;
 
-use crate::{Blob, Source, manifest::Descriptor};
+use crate::{Blob, Blobs, Source, export::Part, manifest::Descriptor};
 
 /// How long a registry may take to answer, and to send the next bytes of a blob.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// The client counts the whole upload of a blob as waiting for the answer.
+const PUSH_PATIENCE: Duration = Duration::from_mins(30);
 const MANIFEST_TYPES: [&str; 4] = [
     OCI_IMAGE_INDEX_MEDIA_TYPE,
     OCI_IMAGE_MEDIA_TYPE,
@@ -39,6 +41,55 @@ impl Registry {
         Self::with_patience(reference, PATIENCE)
     }
 
+    pub(crate) fn for_pushing(reference: &str) -> Result<Self> {
+        Self::with_patience(reference, PUSH_PATIENCE)
+    }
+
+    /// Sends the blobs that the registry lacks, and then the manifest. Gives the full reference.
+    pub(crate) async fn push(
+        &self,
+        to: &Push,
+        blobs: Vec<Part>,
+        manifest: Bytes,
+    ) -> Result<String> {
+        let Self { client, reference, .. } = self;
+        let refused = |why: &str| {
+            Code::PushFailed.because(format!("{reference} cannot be pushed: {why:.300}."))
+        };
+        let failed = |error| match error {
+            OciDistributionError::UnauthorizedError { .. }
+            | OciDistributionError::AuthenticationFailure(_)
+            | OciDistributionError::ServerError { code: 401 | 403, .. } => {
+                refused("the registry needs other credentials")
+            }
+            other => refused(&explain(&other)),
+        };
+        let auth = match (to.username.clone(), to.password.clone()) {
+            (Some(username), Some(password)) => RegistryAuth::Basic(username, password),
+            (None, None) => RegistryAuth::Anonymous,
+            _ => return Err(Code::InvalidRequest.because("Give both a username and a password.")),
+        };
+        let greeting =
+            tokio::time::timeout(PATIENCE, client.auth(reference, &auth, RegistryOperation::Push));
+        greeting
+            .await
+            .map_err(|_| refused("the registry did not answer in time"))?
+            .map_err(failed)?;
+        for Part { digest, size, bytes } in blobs {
+            let digest = digest.to_string();
+            if !client.blob_exists(reference, &digest).await.unwrap_or(false) {
+                let bytes = bytes.map_err(OciDistributionError::from);
+                client
+                    .push_blob_stream(reference, bytes, &digest, Some(size))
+                    .await
+                    .map_err(failed)?;
+            }
+        }
+        let kind = OCI_IMAGE_MEDIA_TYPE.parse().or_internal("naming a media type")?;
+        client.push_manifest_raw(reference, manifest, kind).await.map_err(failed)?;
+        Ok(reference.whole())
+    }
+
     fn with_patience(reference: &str, patience: Duration) -> Result<Self> {
         let reference: Reference = reference.parse().map_err(|error| {
             Code::InvalidRequest.because(format!(
@@ -49,6 +100,7 @@ impl Registry {
         let config = ClientConfig {
             protocol: if is_local { ClientProtocol::Http } else { ClientProtocol::Https },
             read_timeout: Some(patience),
+            use_monolithic_push: true,
             user_agent: "sablon",
             ..ClientConfig::default()
         };
@@ -85,7 +137,9 @@ impl Source for Registry {
     async fn manifest(&self, listed: &Descriptor) -> Result<Bytes> {
         self.fetch_manifest(&self.reference.clone_with_digest(listed.digest.to_string())).await
     }
+}
 
+impl Blobs for Registry {
     async fn blob(&self, listed: &Descriptor) -> Result<Blob> {
         let digest = listed.digest.to_string();
         let stream = self.answer(self.client.pull_blob_stream(&self.reference, &*digest)).await?;

@@ -3,7 +3,7 @@
 
 use sablon_protocol::{Code, Env, Result};
 
-pub(crate) fn parse(text: &str) -> Result<Env> {
+pub fn parse(text: &str) -> Result<Env> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let (mut env, mut rest) = (Env::new(), text.trim_start());
     while !rest.is_empty() {

@@ -11,6 +11,7 @@ mod versions;
 
 use std::{collections::HashMap, sync::Arc};
 
+use futures::future::{BoxFuture, join_all};
 use parking_lot::RwLock;
 use sablon_accounts::Caller;
 use sablon_protocol::{
@@ -20,7 +21,9 @@ use sablon_protocol::{
 use sablon_sandboxes::{Sandbox, Sandboxes};
 use sablon_store::{ProjectQuery, Store};
 
+pub use dotenv::parse as parse_dotenv;
 pub use project::Project;
+pub use settings::apply as change_spec;
 pub use usage::Prices;
 
 #[derive(Clone)]
@@ -30,11 +33,22 @@ pub struct Projects {
     prices: Prices,
     /// Spares previews a query for each request.
     sandbox_ids: Arc<RwLock<HashMap<Id, Id>>>,
+    dependents: Arc<RwLock<Vec<Dependent>>>,
 }
+
+/// Removes what a feature has made for a project that is gone.
+type Dependent = Box<dyn Fn(Id) -> BoxFuture<'static, ()> + Send + Sync>;
 
 impl Projects {
     pub fn new(store: Store, sandboxes: Sandboxes, prices: Prices) -> Self {
-        Self { store, sandboxes, prices, sandbox_ids: Arc::default() }
+        Self { store, sandboxes, prices, sandbox_ids: Arc::default(), dependents: Arc::default() }
+    }
+
+    pub fn after_removal(
+        &self,
+        clear: impl Fn(Id) -> BoxFuture<'static, ()> + Send + Sync + 'static,
+    ) {
+        self.dependents.write().push(Box::new(clear));
     }
 
     pub async fn find(&self, caller: &Caller, id_or_name: &str) -> Result<Project> {
@@ -69,9 +83,17 @@ impl Projects {
     /// Removes the project with its sandbox and every file.
     pub async fn remove(&self, project: Project, confirm: Option<&str>) -> Result<()> {
         project.require_confirmation(confirm)?;
-        self.sandboxes.remove(&project.record.sandbox.id).await?;
-        self.sandbox_ids.write().remove(&project.record.id);
-        Ok(())
+        let (this, record) = (self.clone(), project.record);
+        // A task of its own, so that a caller who leaves does not leave an app published.
+        let removal = tokio::spawn(async move {
+            this.sandboxes.remove(&record.sandbox.id).await?;
+            this.sandbox_ids.write().remove(&record.id);
+            let rest =
+                join_all(this.dependents.read().iter().map(|clear| clear(record.id.clone())));
+            rest.await;
+            Ok(())
+        });
+        removal.await.map_err(sablon_protocol::Error::internal)?
     }
 
     /// For a door that has checked access in its own way, as previews do.

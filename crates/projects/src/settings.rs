@@ -42,7 +42,7 @@ impl Project {
     }
 }
 
-fn apply(changes: &ProjectChanges, spec: &mut Spec, vault: &Vault) -> Result<()> {
+pub fn apply(changes: &ProjectChanges, spec: &mut Spec, vault: &Vault) -> Result<()> {
     spec.limits = checks::limits(spec.limits, changes.memory_mb, changes.cpus, changes.disk_mb)?;
     if let Some(setup) = &changes.setup {
         spec.setup = checks::optional_command(setup)?;

@@ -42,6 +42,12 @@ pub enum Code {
     /// A page asked by itself, which wakes nothing.
     Asleep,
     ImageUnavailable,
+    /// Publishing would give a secret or a database away.
+    UnsafeToPublish,
+    BuildFailed,
+    /// It was built, and did not answer.
+    ReleaseFailed,
+    PushFailed,
     OutOfMemory,
     UnexpectedStop,
     StartTimeout,
@@ -73,7 +79,11 @@ impl Code {
             | Self::RestoreFailed => 409,
             Self::PreconditionFailed => 412,
             Self::TooLarge => 413,
-            Self::ImageUnavailable => 422,
+            Self::ImageUnavailable
+            | Self::UnsafeToPublish
+            | Self::BuildFailed
+            | Self::ReleaseFailed
+            | Self::PushFailed => 422,
             Self::Exhausted => 429,
             Self::Internal => 500,
             Self::NothingListening => 502,

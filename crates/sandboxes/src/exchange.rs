@@ -107,9 +107,7 @@ impl Sandbox {
 
     /// Waits a moment for the owner to notice that this guest is gone.
     async fn news_of(&self, guest: &Guest) {
-        let mut snapshots = self.snapshots.clone();
-        let has_moved_on = |now: &Snapshot| now.ready_guest().as_ref() != Some(guest);
-        _ = timeout(NEWS_DELAY, snapshots.wait_for(has_moved_on)).await;
+        _ = timeout(NEWS_DELAY, self.outlive(guest)).await;
     }
 }
 

@@ -43,6 +43,11 @@ impl Images {
         self.current.read().clone()
     }
 
+    /// Sablon's own, whichever is current.
+    pub fn default(&self) -> Image {
+        self.default.clone()
+    }
+
     pub async fn pull(&self, reference: &str) -> Result<Image> {
         let id = sablon_images::pull(reference, &self.machine.sockets.machine()).await?;
         Ok(Image { id, source: reference.into() })
@@ -67,6 +72,8 @@ impl Images {
     /// For an image that has gone from the cache.
     pub(crate) async fn fetch_again(&self, image: &Image) -> Result<ImageId> {
         let advice = match image.source.as_str() {
+            // An earlier Sablon's, which a published app was built on.
+            DEFAULT if image.id != self.default.id => return Ok(self.default.id.clone()),
             DEFAULT => "Restart Sablon to build it again.",
             LAYOUT => "Give it again with `sablon image set`.",
             reference => return Ok(self.pull(reference).await?.id),

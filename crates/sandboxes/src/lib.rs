@@ -45,7 +45,7 @@ pub use guest::Guest;
 pub use idle::IdleLimits;
 pub use images::Images;
 pub use registry::Sandboxes;
-pub use sablon_lifecycle::{Quota, Request, Retention, ServiceSpec, Spec};
+pub use sablon_lifecycle::{Quota, Request, Retention, Sealed, ServiceSpec, Spec};
 use sablon_protocol::machine::Sockets;
 pub use sandbox::Sandbox;
 pub use streams::{Output, ProcessInput, ProcessOutput};

@@ -126,6 +126,11 @@ impl Sandbox {
         self.guest_for(Request::Look, Cause::Preview).await
     }
 
+    /// The guest, for a request that brings work. A failed sandbox is rebuilt.
+    pub async fn serve(&self) -> Result<Guest> {
+        self.guest_for(Request::Work, Cause::Request).await
+    }
+
     /// The guest, if the sandbox runs, or if somebody else begins to start it within `patience`.
     /// This wakes nothing.
     pub async fn guest_if_awake(&self, patience: Duration) -> Option<Guest> {
@@ -146,6 +151,12 @@ impl Sandbox {
                 && !(latest.status.has_processes() && latest.size != spec.limits)
         };
         _ = self.snapshots.clone().wait_for(is_settled).await;
+    }
+
+    /// Waits until that guest no longer runs: it is paused, or gone.
+    pub async fn outlive(&self, guest: &Guest) {
+        let has_moved_on = |now: &Snapshot| now.ready_guest().as_ref() != Some(guest);
+        _ = self.snapshots.clone().wait_for(has_moved_on).await;
     }
 
     pub(crate) fn running_guest(&self) -> Option<Guest> {

@@ -33,7 +33,7 @@ impl Vault {
         env.iter().filter_map(|(name, it)| Some((name.clone(), self.open(it)?))).collect()
     }
 
-    pub(crate) fn open_all(&self, env: &BTreeMap<String, Sealed>) -> Result<Env> {
+    pub fn open_all(&self, env: &BTreeMap<String, Sealed>) -> Result<Env> {
         let open = |(name, sealed): (&String, _)| match self.open(sealed) {
             Some(value) => Ok((name.clone(), value)),
             None => Err(Code::Conflict.because(format!(

@@ -1,5 +1,6 @@
 //! SQL and migrations. Queries keep to what SQLite and PostgreSQL share.
 
+mod apps;
 mod columns;
 mod credentials;
 mod ledger;
@@ -18,6 +19,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
+pub use apps::AppKey;
 pub use credentials::CredentialKind;
 pub use ledger::{Interval, Subject};
 pub use projects::{Idempotency, ProjectQuery, ProjectRecord};
@@ -29,6 +31,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("first", include_str!("../migrations/1_first.sql")),
     ("purposes", include_str!("../migrations/purposes.sql")),
     ("versions", include_str!("../migrations/versions.sql")),
+    ("apps", include_str!("../migrations/apps.sql")),
 ];
 
 #[derive(Clone)]

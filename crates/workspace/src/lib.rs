@@ -16,6 +16,7 @@ pub mod versions;
 mod walk;
 mod work;
 
+pub use install::fresh::{INSTALL_FUNCTIONS, install_commands};
 pub use logs::read_log;
 pub use pack::{pack, pack_code};
 pub use select::summarise_code;

@@ -32,11 +32,14 @@ async fn download_archive(Named(project): Named) -> Answer<Response> {
 }
 
 pub(super) fn attachment(name: &str, zip: Body) -> Response {
+    attachment_of("zip", "application/zip", name, zip)
+}
+
+pub(super) fn attachment_of(extension: &str, media_type: &str, name: &str, body: Body) -> Response {
     let name = percent_encoding::utf8_percent_encode(name, percent_encoding::NON_ALPHANUMERIC);
-    let disposition = format!("attachment; filename*=UTF-8''{name}.zip");
-    let headers =
-        [(header::CONTENT_TYPE, "application/zip"), (header::CONTENT_DISPOSITION, &disposition)];
-    (headers, zip).into_response()
+    let disposition = format!("attachment; filename*=UTF-8''{name}.{extension}");
+    let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)];
+    (headers, body).into_response()
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -1,5 +1,6 @@
 //! Every route under `/api/v1`. The OpenAPI document comes from the handlers' annotations.
 
+mod apps;
 mod archive;
 mod code;
 mod commands;
@@ -8,6 +9,7 @@ mod platform;
 mod power;
 mod previews;
 mod projects;
+mod releases;
 mod services;
 mod terminals;
 mod usage;
@@ -35,6 +37,8 @@ pub(crate) fn all() -> Routes {
         .merge(archive::routes())
         .merge(code::routes())
         .merge(versions::routes())
+        .merge(apps::routes())
+        .merge(releases::routes())
         .merge(usage::routes())
         .merge(platform::routes())
 }

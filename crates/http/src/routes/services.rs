@@ -38,13 +38,13 @@ struct Which {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct LogQuery {
+pub(super) struct LogQuery {
     /// In bytes from the log's very beginning.
     #[serde(default)]
-    offset: u64,
+    pub(super) offset: u64,
     /// Go on sending what the service writes.
     #[serde(default)]
-    follow: bool,
+    pub(super) follow: bool,
 }
 
 /// List the setup command and the services
@@ -103,11 +103,15 @@ async fn read_log(
     Query(query): Query<LogQuery>,
 ) -> Answer<Response> {
     let (offset, text) = project.sandbox.log(which.name, query.offset, query.follow).await?;
+    Ok(log(offset, Body::from_stream(text)))
+}
+
+pub(super) fn log(offset: u64, text: Body) -> Response {
     let plain = [
         (header::CONTENT_TYPE, "text/plain; charset=utf-8"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    Ok((plain, [(LOG_OFFSET_HEADER, offset)], Body::from_stream(text)).into_response())
+    (plain, [(LOG_OFFSET_HEADER, offset)], text).into_response()
 }
 
 /// List the ports that something listens on

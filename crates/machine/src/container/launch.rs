@@ -65,7 +65,7 @@ async fn run(
 
     let bundle = host.paths.bundle(id);
     paths::make_dir(&bundle, 0o711)?;
-    let env = images.iter().flat_map(|image| &image.env).chain(&host.platform.env);
+    let env = images[0].env.iter().chain(&host.platform.env);
     let cgroup = Cgroup::of(&host.paths, id);
     let config = oci::config(&bundle, slot, &namespaces, &cgroup, shape, env);
     fs::write(bundle.join("config.json"), config.to_string())?;

@@ -40,19 +40,7 @@ const CAPABILITIES: &[&str] = &[
 ];
 
 /// What buildah needs. It gains no capability here: it has them in a user namespace of its own.
-const NESTING: &[&str] = &[
-    "clone",
-    "fsconfig",
-    "fsmount",
-    "fsopen",
-    "mount",
-    "move_mount",
-    "open_tree",
-    "pivot_root",
-    "sethostname",
-    "umount2",
-    "unshare",
-];
+const NESTING: &[&str] = &["clone", "mount", "sethostname", "umount2", "unshare"];
 
 pub(super) fn config<'a>(
     bundle: &Path,

@@ -7,13 +7,15 @@ mod files;
 mod images;
 mod processes;
 mod projects;
+mod publishing;
 mod sandbox;
 mod services;
 mod usage;
 mod versions;
 
 pub use self::{
-    access::*, files::*, images::*, processes::*, projects::*, sandbox::*, services::*, usage::*,
+    access::*, files::*, images::*, processes::*, projects::*, publishing::*, sandbox::*,
+    services::*, usage::*,
 };
 pub use self::{code::*, versions::*};
 

@@ -163,7 +163,9 @@ display_as_on_the_wire!(
     Cause,
     Action,
     Code,
+    super::PlanKind,
     super::Purpose,
+    super::ReleaseState,
     super::ServiceState,
     super::ProjectKind
 );

@@ -5,7 +5,7 @@
 //! admin-token     made at first start, unless it is a setting
 //! secret-key      likewise
 //! client.json     for the CLI of whoever started Sablon
-//! server/         the database, and the server's scratch files
+//! server/         the database, published apps' layers and build logs, and scratch files
 //! archives/       unless a setting puts them elsewhere
 //! ```
 
@@ -57,6 +57,10 @@ pub(super) fn archives(dir: &Path, chosen: Option<&Path>) -> PathBuf {
 
 pub(super) fn database(dir: &Path) -> PathBuf {
     dir.join(SERVER).join("sablon.db")
+}
+
+pub(super) fn apps(dir: &Path) -> PathBuf {
+    dir.join(SERVER).join("apps")
 }
 
 pub(super) fn scratch(dir: &Path) -> PathBuf {

@@ -9,6 +9,7 @@ use sablon_gateway::{Gateway, Site};
 use sablon_http::Core;
 use sablon_machine::Paths;
 use sablon_projects::Projects;
+use sablon_publish::Publisher;
 use sablon_sandboxes::{Config, IdleLimits, Sandboxes, Vault};
 use sablon_store::Store;
 use tokio::net::TcpListener;
@@ -43,7 +44,7 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     })?;
     let config = Config {
         sockets: paths.sockets(),
-        scratch_dir,
+        scratch_dir: scratch_dir.clone(),
         archive_dir,
         vault: Vault::new(orders.secret_key),
         idle: IdleLimits {
@@ -55,10 +56,20 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     };
     let (sandboxes, machine_lost) = Sandboxes::open(store.clone(), config).await?;
     let accounts = Accounts::open(store.clone(), &orders.admin_token).await?;
-    let projects = Projects::new(store, sandboxes.clone(), settings.prices.clone());
+    let projects = Projects::new(store.clone(), sandboxes.clone(), settings.prices.clone());
     let site = Site::new(&settings.domain, settings.listen.port())?;
-    let gateway = Gateway::new(site.clone(), orders.secret_key, projects.clone());
-    let core = Arc::new(Core { accounts, projects, sandboxes, gateway: gateway.clone(), site });
+    let config = sablon_publish::Config {
+        dir: data_dir::apps(data_dir),
+        scratch_dir,
+        machine_socket: paths.sockets().machine(),
+        studio_origin: site.studio_origin(),
+        local_only: site.is_local(),
+    };
+    let publisher = Publisher::open(store, sandboxes.clone(), &projects, config).await?;
+    let gateway =
+        Gateway::new(site.clone(), orders.secret_key, projects.clone(), publisher.clone());
+    let core =
+        Arc::new(Core { accounts, projects, publisher, sandboxes, gateway: gateway.clone(), site });
 
     let listener = TcpListener::from_std(parent.held.try_clone()?.into())?;
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));

@@ -19,6 +19,7 @@ mod metering;
 mod network;
 mod power;
 mod previews;
+mod publishing;
 mod races;
 mod recovery;
 mod services;

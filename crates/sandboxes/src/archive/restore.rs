@@ -67,6 +67,10 @@ impl Sandbox {
     }
 
     fn require_failed_restore(&self) -> Result<()> {
+        // One that only holds an app's data may begin with a zip.
+        if self.record().generation == 0 && self.record().spec.retention == crate::Retention::Keep {
+            return Ok(());
+        }
         let reason = self.record().latest.status.failure.as_ref().map(|failure| failure.reason);
         (reason == Some(Code::RestoreFailed)).then_some(()).ok_or_else(|| {
             Code::Conflict.because("This replaces every file, so it is only for a failed restore.")

@@ -1,5 +1,6 @@
 //! The shell script that makes left-out folders again.
 
+pub(crate) mod fresh;
 mod node;
 mod packages;
 mod python;

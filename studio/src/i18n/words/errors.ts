@@ -40,6 +40,19 @@ export const errors = {
   ],
   "error.nothing_listening": ["Nothing listens on that port.", "Rien n'écoute sur ce port."],
   "error.asleep": ["The sandbox is not running.", "La sandbox ne tourne pas."],
+  "error.unsafe_to_publish": [
+    "Publishing would give away a secret or a database.",
+    "La publication exposerait un secret ou une base de données.",
+  ],
+  "error.build_failed": [
+    "The build failed. Its log says why.",
+    "La construction a échoué. Son journal en donne la raison.",
+  ],
+  "error.release_failed": [
+    "The release did not answer. Its log says why.",
+    "La publication n'a pas répondu. Son journal en donne la raison.",
+  ],
+  "error.push_failed": ["The image could not be pushed.", "L'image n'a pas pu être envoyée."],
   "error.image_unavailable": [
     "The sandbox's image is not available.",
     "L'image de la sandbox est indisponible.",

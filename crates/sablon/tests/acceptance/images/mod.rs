@@ -4,5 +4,5 @@ mod changing;
 mod default;
 mod oci;
 mod refusals;
-mod registry;
+pub(crate) mod registry;
 mod starters;

@@ -10,16 +10,16 @@ use tokio::process::{Child, Command};
 
 use super::oci::{INDEX, Layout, MANIFEST};
 
-pub(super) const ADDRESS: &str = "127.0.0.1:5000";
+pub(crate) const ADDRESS: &str = "127.0.0.1:5000";
 
-pub(super) struct Registry {
+pub(crate) struct Registry {
     http: Client,
     _process: Child,
     _storage: TempDir,
 }
 
 impl Registry {
-    pub(super) async fn start() -> Self {
+    pub(crate) async fn start() -> Self {
         let storage = TempDir::new().unwrap();
         let settings = storage.path().join("config.yml");
         let json = json!({

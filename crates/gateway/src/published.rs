@@ -1,0 +1,69 @@
+//! A published app: open to anyone, woken by any request, and sent on as it answers. It shares a
+//! site with the Studio, so it neither sees our cookies nor sets any beyond its own host.
+
+use axum::{
+    extract::Request,
+    response::{Html, Response},
+};
+use http::{Method, StatusCode};
+use sablon_protocol::{Code, Error, Result};
+use sablon_publish::App;
+
+use crate::{
+    from_app::confine_cookies,
+    page::Language,
+    proxy::{Proxy, begin_hop, end_hop, is_endless},
+    replies::{refusal, uncached},
+    site::is_navigation,
+    to_app::remove_ours,
+    waiting::Patience,
+};
+
+pub(crate) async fn answer(proxy: &Proxy, app: &App, request: Request) -> Response {
+    let as_page = is_navigation(request.headers()).then(|| Language::of(request.headers()));
+    forward(proxy, app, request).await.unwrap_or_else(|error| unavailable(error.code, as_page))
+}
+
+async fn forward(proxy: &Proxy, app: &App, mut request: Request) -> Result<Response> {
+    if request.method() == Method::CONNECT {
+        return Err(Code::NotFound.because(""));
+    }
+    let client = begin_hop(&mut request);
+    remove_ours(request.headers_mut());
+    let mut visit = app.visit().await?;
+    let response = proxy.send(&visit.guest, visit.port, Patience::Program, request).await?;
+    let response = response.map_err(|_| Code::NothingListening.because(""))?;
+    if is_endless(&response, &client) {
+        visit.let_release_go();
+    }
+    let mut response = end_hop(response, client, visit);
+    confine_cookies(response.headers_mut());
+    Ok(response)
+}
+
+/// Visitors are strangers, so the cause is left for the app's owner to find.
+fn unavailable(cause: Code, as_page: Option<Language>) -> Response {
+    let words = |language: Language| match cause {
+        Code::NotFound => language.pick(
+            ("No app is published here", "Check the address."),
+            ("Aucune application n'est publiée ici", "Vérifiez l'adresse."),
+        ),
+        _ => language.pick(
+            ("The app did not answer", "Try again in a moment."),
+            ("L'application n'a pas répondu", "Réessayez dans un instant."),
+        ),
+    };
+    let code = if matches!(cause, Code::NotFound | Code::RegionFull) {
+        cause
+    } else {
+        Code::NothingListening
+    };
+    let (title, text) = words(as_page.unwrap_or(Language::English));
+    match as_page {
+        Some(language) => {
+            let status = StatusCode::from_u16(code.http_status()).unwrap_or_default();
+            uncached((status, Html(language.page(title, text))))
+        }
+        None => refusal(Error { code, message: format!("{title}. {text}") }, None),
+    }
+}

@@ -1,0 +1,70 @@
+//! A Dockerfile, built by buildah. Its steps are cached on a volume that the app keeps.
+
+use std::sync::Arc;
+
+use sablon_images::Built;
+use sablon_protocol::{
+    Result,
+    api::Purpose,
+    machine::{Files, Fittings},
+};
+
+use super::{Job, Order, job::tar_from};
+use crate::{App, history::ReleaseRecord, log::Log, secrets::is_secret};
+
+impl App {
+    pub(super) async fn build_dockerfile(
+        self: &Arc<Self>,
+        release: &mut ReleaseRecord,
+        order: &Order,
+        log: &Log,
+    ) -> Result<Built> {
+        if self.record().steps.is_none() {
+            self.add_volume(Purpose::Build, |record| &mut record.steps).await?;
+        }
+        let (record, plan) = (self.record(), &release.plan);
+        let mut options =
+            vec![format!("--file={}", plan.dockerfile.as_deref().unwrap_or_default())];
+        for (name, value) in self.context.sandboxes.vault().open_all(&record.spec.env)? {
+            options.push(format!("--secret=id={name},env={name}"));
+            // An argument's value stays in the image's history.
+            match (declares_argument(&order.dockerfile, &name), is_secret(&name, &value) && !plan.allow.contains(&name)) {
+                (true, false) => options.push(format!("--build-arg={name}")),
+                (true, true) => log.say(format_args!(
+                    "{name} looks like a secret, so it is not given as an ARG. Use RUN --mount=type=secret,id={name}."
+                )),
+                (false, _) => {}
+            }
+        }
+        let build = async |job: Job<'_>| {
+            job.take_code(order, plan).await?;
+            let options: Vec<_> = options.iter().map(String::as_str).collect();
+            job.step("Dockerfile", "build_dockerfile", &options).await?;
+            log.say("Packing the image.");
+            self.shelf().add_layout(tar_from(job.sandbox, "pack_dockerfile", &[]).await?).await
+        };
+        let fittings = Fittings { data_of: record.steps, nests: true, ..Fittings::default() };
+        let built = self.in_builder((fittings, Files::Empty), order, log, build).await?;
+        if release.plan.port.is_none()
+            && let Some(port) = port_of(&built)
+        {
+            release.port = port;
+        }
+        Ok(built)
+    }
+}
+
+fn declares_argument(dockerfile: &str, name: &str) -> bool {
+    dockerfile.lines().any(|line| {
+        let mut words = line.split_whitespace();
+        words.next().is_some_and(|first| first.eq_ignore_ascii_case("ARG"))
+            && words.any(|word| word.split('=').next() == Some(name))
+    })
+}
+
+/// What the image's own `PORT` says, or else the lowest that it exposes.
+fn port_of(built: &Built) -> Option<u16> {
+    let exposed = built.configuration["config"]["ExposedPorts"].as_object().into_iter().flatten();
+    let exposed = exposed.filter_map(|(port, _)| port.trim_end_matches("/tcp").parse().ok()).min();
+    built.env().ok()?.get("PORT").and_then(|port| port.parse().ok()).or(exposed)
+}
