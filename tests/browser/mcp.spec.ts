@@ -43,7 +43,7 @@ for (const [kind, transport] of Object.entries(transports)) {
   test(`an agent builds and previews an app over ${kind}`, async ({ page }) => {
     const { client, call, does, isRefused } = await agent(await transport());
     expect(client.getInstructions()).toContain("$DATA_DIR");
-    expect((await client.listTools()).tools).toHaveLength(14);
+    expect((await client.listTools()).tools).toHaveLength(17);
     await call(false, "create_project", { name: "shop", starter: "vite-react" });
     try {
       const path = "src/App.tsx";
@@ -99,4 +99,29 @@ test("an agent is told what went wrong, and never sees a secret", async ({ newPr
   expect(await isRefused("list_files", { project: "blog" })).toContain("no project");
   expect(await isRefused("power", { action: "delete" })).toContain("cannot be undone");
   await client.close();
+});
+
+test("an agent saves a version, goes back to it, and makes a copy", async ({ newProject }) => {
+  await newProject("shop", "--env", "API_KEY=hunter2");
+  const { client, does, isRefused } = await agent(await transports.HTTP());
+  const save = async () => (await does("versions", { action: "save" })).slice(0, 12);
+
+  await does("run_command", { command: "echo one >page; echo A=b >.env" });
+  const first = await save();
+  await does("run_command", { command: "echo $API_KEY >page" });
+  expect(await does("versions", { action: "diff", version: await save() })).toContain(
+    "-one\n+[secret API_KEY]",
+  );
+  expect(await isRefused("versions", { action: "restore" })).toContain("`version`");
+  await does("versions", { action: "restore", version: first });
+  expect(await does("versions", { action: "list" })).toContain(`${first} (current)`);
+  expect(await does("describe_download")).toContain(".env (Secrets)");
+
+  await does("duplicate_project", { name: "twin" });
+  try {
+    expect(await does("read_file", { project: "twin", path: "page" })).toContain("one");
+  } finally {
+    await client.close();
+    await sablon(["remove", "twin", "--yes"]);
+  }
 });

@@ -6,6 +6,7 @@ mod product;
 mod report;
 mod rows;
 mod sablon;
+mod versions;
 
 use std::path::PathBuf;
 
@@ -24,7 +25,7 @@ use crate::{
 /// Times Sablon beside Docker and Podman. `scripts/bench` sets it up and runs it.
 #[derive(Parser)]
 struct Options {
-    /// Time only the rows whose names hold this text, or `archives`
+    /// Time only the rows whose names hold this text, or `archives` or `versions`
     #[arg(default_value = "")]
     only: String,
     /// How many turns each product takes at each row
@@ -42,8 +43,13 @@ async fn main() -> Result<()> {
     let options = Options::parse();
     let is_wanted = |row: &&Row| row.name.to_lowercase().contains(&options.only.to_lowercase());
     let rows: Vec<_> = ROWS.iter().filter(is_wanted).collect();
-    let wants_archives = "archives".contains(&options.only.to_lowercase());
-    ensure!(wants_archives || !rows.is_empty(), "no row's name holds {:?}", options.only);
+    let [wants_archives, wants_versions] =
+        ["archives", "versions"].map(|table| table.contains(&options.only.to_lowercase()));
+    ensure!(
+        wants_archives || wants_versions || !rows.is_empty(),
+        "no row's name holds {:?}",
+        options.only
+    );
 
     let cache = Cache::open(options.cache_dir.as_ref())?;
     cache.prepare()?;
@@ -64,6 +70,9 @@ async fn main() -> Result<()> {
             report.add(row.name, row.target, &measure(row, products, options.rounds).await?);
         }
         println!("{report}\n");
+    }
+    if wants_versions {
+        println!("{}\n", versions::measure(&sablon, options.rounds).await?);
     }
     if wants_archives {
         println!("{}", archives::measure(&sablon, options.rounds).await?);

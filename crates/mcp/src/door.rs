@@ -53,6 +53,9 @@ impl Door {
     async fn call(&self, caller: &Caller, name: &str, mut arguments: Object) -> Result<String> {
         match self.tools.iter().find(|tool| tool.description.name == name) {
             Some(tool) => tool.call(&self.project(caller, &mut arguments).await?, arguments).await,
+            None if crate::code::descriptions().iter().any(|tool| tool.name == name) => {
+                self.call_on_code(caller, name, arguments).await
+            }
             None => self.call_on_projects(caller, name, arguments).await,
         }
     }
@@ -69,6 +72,7 @@ impl ServerHandler for Door {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let in_a_project = self.tools.iter().map(|tool| of_a_project(tool.description.clone()));
+        let in_a_project = in_a_project.chain(crate::code::descriptions());
         let all = crate::projects::descriptions().into_iter().chain(in_a_project).map(|it| {
             let annotations = ToolAnnotations::new().read_only(it.is_read_only);
             model::Tool::new(it.name, it.text, it.arguments).with_annotations(annotations)

@@ -1,5 +1,6 @@
 //! MCP: a door onto the tools and the projects. Standard streams are a bridge to the HTTP door.
 
+mod code;
 mod door;
 mod projects;
 mod stdio;

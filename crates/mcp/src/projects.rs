@@ -134,7 +134,7 @@ async fn power(project: &Project, Power { action, confirm }: Power) -> Result<St
     Ok(summary(&project.describe_with(&*project.sandbox.request(request, Cause::Request).await?)))
 }
 
-fn summary(api::Project { id, name, sandbox, .. }: &api::Project) -> String {
+pub(crate) fn summary(api::Project { id, name, sandbox, .. }: &api::Project) -> String {
     let warnings = sandbox.warnings.iter().map(|warning| &warning.message);
     let notes = sandbox.failure.iter().map(|failure| &failure.message).chain(warnings);
     notes

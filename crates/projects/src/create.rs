@@ -43,7 +43,7 @@ impl Projects {
         Ok(describe(&record, &record.sandbox, self.sandboxes.view_of(&record.sandbox).await))
     }
 
-    async fn draft(
+    pub(crate) async fn draft(
         &self,
         caller: &Caller,
         new: NewProject,
@@ -56,7 +56,10 @@ impl Projects {
             limits: checks::limits(Limits::default(), new.memory_mb, new.cpus, new.disk_mb)?,
             pause_after: checks::pause_after(&new.pause_after.unwrap_or_default())?,
             setup: checks::optional_command(&new.setup.unwrap_or_default())?,
-            services: starter.iter().copied().map(dev_service).collect(),
+            services: starter
+                .iter()
+                .map(|it| dev_service(it.command.clone(), Some(it.port)))
+                .collect(),
             on_out_of_memory: new.on_out_of_memory.unwrap_or_default(),
             ..Spec::default()
         };
@@ -91,14 +94,9 @@ impl Projects {
     }
 }
 
-fn dev_service(starter: &Starter) -> ServiceSpec {
+pub(crate) fn dev_service(command: String, port: Option<u16>) -> ServiceSpec {
     let name = DEV_SERVICE.parse().expect("a valid name");
-    let run = ServiceCommand {
-        name,
-        command: starter.command.clone(),
-        port: Some(starter.port),
-        program: None,
-    };
+    let run = ServiceCommand { name, command, port, program: None };
     ServiceSpec { run, enabled: true }
 }
 

@@ -22,7 +22,7 @@ impl Project {
 }
 
 /// A label may be a whole message to the assistant.
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
     let line = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
     match line.chars().count() > MAX_LABEL_CHARS {

@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Id, api::Version};
+use crate::{
+    Id,
+    api::{NewService, Version},
+    archive::Contents,
+};
 
 /// Each variant names what its `Report::Done` carries.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -21,6 +25,9 @@ pub enum Job {
     Diff { from: Option<Tree>, to: Tree },
     /// Frees whatever only other versions hold. → `()`
     Prune { keep: Vec<(Id, Tree)> },
+    /// Zips every file, for another sandbox to begin with. A zip that is passed may be anyone's.
+    /// → the zip's data, then `Copied`
+    Copy,
 }
 
 /// The Git id, in hex, of a version's files.
@@ -31,4 +38,14 @@ pub struct Tree(pub String);
 pub struct Saved {
     pub version: Version,
     pub tree: Tree,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Copied {
+    pub contents: Contents,
+    /// Scripts that install what the files came without, or what the copy leaves out.
+    pub installs: Vec<String>,
+    pub dev_server: Option<NewService>,
+    /// As the files themselves tell them, the newest first.
+    pub versions: Vec<Saved>,
 }

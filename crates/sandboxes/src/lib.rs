@@ -39,6 +39,7 @@ mod worker;
 use std::{path::PathBuf, time::Duration};
 
 pub use activity::Hold;
+pub use archive::Seed;
 pub use commands::check_command;
 pub use env::check_env;
 pub use guest::Guest;

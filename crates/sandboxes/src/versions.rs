@@ -118,7 +118,7 @@ impl Turn {
             return current.ok_or_else(|| Error::internal("a first version was not saved"));
         };
         step("version-written")?;
-        context.store.add_versions(id, std::slice::from_ref(&saved)).await?;
+        context.store.add_version(id, &saved).await?;
         // A delete may have cleared the list just before that.
         if let Err(error) = self.require_same_files() {
             context.store.remove_versions(id, &[saved.version.id]).await?;

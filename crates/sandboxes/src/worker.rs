@@ -9,13 +9,14 @@ use sablon_protocol::{
     Code, Result,
     archive::{Progress, Report},
     code::Job,
-    machine::Request,
+    machine::{Files, Request},
     wire::{self, Connection, Frame},
 };
+use sablon_store::SandboxRecord;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::time::timeout;
 
-use crate::{Sandbox, machine::lost, transitions::MACHINE_DEADLINE};
+use crate::{Context, Sandbox, machine::lost, transitions::MACHINE_DEADLINE};
 
 /// Dropping it ends the work.
 pub(crate) struct Worker {
@@ -31,8 +32,8 @@ pub(crate) enum Word<T> {
 }
 
 impl Worker {
-    pub(crate) async fn start(sandbox: &Sandbox, job: Request, patience: Duration) -> Result<Self> {
-        let opened = timeout(MACHINE_DEADLINE, sandbox.context.machine.open::<()>(job)).await;
+    pub(crate) async fn start(context: &Context, job: Request, patience: Duration) -> Result<Self> {
+        let opened = timeout(MACHINE_DEADLINE, context.machine.open::<()>(job)).await;
         Ok(Self { connection: opened.map_err(|_| stalled(MACHINE_DEADLINE))??.1, patience })
     }
 
@@ -44,7 +45,7 @@ impl Worker {
             disk_mb: record.spec.limits.disk_mb,
             keep: record.spec.keep.clone(),
         };
-        Self::start(sandbox, job, MACHINE_DEADLINE).await
+        Self::start(&sandbox.context, job, MACHINE_DEADLINE).await
     }
 
     /// In any state. This starts nothing.
@@ -54,14 +55,24 @@ impl Worker {
             Some(archive) => Some(sandbox.context.shelf.open(&record.id, &archive.id).await?),
             None => None,
         };
+        Self::with_zip(&sandbox.context, &record, zip, job).await
+    }
+
+    /// With a zip, on the files that it holds.
+    pub(crate) async fn with_zip(
+        context: &Context,
+        record: &SandboxRecord,
+        zip: Option<File>,
+        job: Job,
+    ) -> Result<Self> {
         let job = Request::Code {
             sandbox: record.id.clone(),
-            files: record.storage.files.clone(),
+            files: if zip.is_some() { Files::Archive } else { record.storage.files.clone() },
             disk_mb: record.spec.limits.disk_mb,
             keep: record.spec.keep.clone(),
             job,
         };
-        let mut worker = Self::start(sandbox, job, MACHINE_DEADLINE).await?;
+        let mut worker = Self::start(context, job, MACHINE_DEADLINE).await?;
         if let Some(zip) = &zip {
             worker.give(zip).await?;
         }
@@ -94,7 +105,8 @@ impl Worker {
         })
     }
 
-    async fn data(&mut self) -> Result<Option<Bytes>> {
+    /// None once the work is done.
+    pub(crate) async fn data(&mut self) -> Result<Option<Bytes>> {
         loop {
             match self.next().await? {
                 Word::Data(data) => return Ok(Some(data)),

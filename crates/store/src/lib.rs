@@ -22,7 +22,7 @@ use sqlx::{
 pub use apps::AppKey;
 pub use credentials::CredentialKind;
 pub use ledger::{Interval, Subject};
-pub use projects::{Idempotency, ProjectQuery, ProjectRecord};
+pub use projects::{Idempotency, ProjectQuery, ProjectRecord, name_taken};
 pub use records::{Revision, SandboxRecord, Storage};
 pub use shares::ShareRecord;
 

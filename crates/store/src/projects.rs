@@ -4,12 +4,14 @@ use jiff::Timestamp;
 use sablon_protocol::{
     Code, Id, OrInternal, Result, Slug,
     api::{Labels, ProjectKind, State},
+    code::Saved,
 };
 use sqlx::{Row, SqliteConnection, query, sqlite::SqliteRow};
 
 use crate::{
     SandboxRecord, Store,
     columns::{Columns, json},
+    versions::insert_version,
 };
 
 #[derive(Debug, Clone)]
@@ -114,20 +116,34 @@ async fn tell_ledger(project: &Id, connection: &mut SqliteConnection) -> sqlx::R
     rename.bind(project.as_str()).execute(connection).await.map(drop)
 }
 
+pub fn name_taken(name: &str) -> sablon_protocol::Error {
+    Code::AlreadyExists.because(format!("There is already a project named {name:?}."))
+}
+
 fn unless_taken(name: &str, outcome: sqlx::Result<()>) -> Result<()> {
     match outcome {
-        Err(sqlx::Error::Database(error)) if error.is_unique_violation() => {
-            Err(Code::AlreadyExists.because(format!("There is already a project named {name:?}.")))
-        }
+        Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Err(name_taken(name)),
         other => other.or_internal("saving a project"),
     }
 }
 
 impl Store {
     pub async fn add_project(&self, project: &ProjectRecord) -> Result<()> {
+        self.add_project_with(project, &[]).await
+    }
+
+    /// For files that come with versions, the newest first.
+    pub async fn add_project_with(
+        &self,
+        project: &ProjectRecord,
+        versions: &[Saved],
+    ) -> Result<()> {
         let add = async {
             let mut transaction = self.writer.begin().await?;
             project.insert(&mut transaction).await?;
+            for saved in versions.iter().rev() {
+                insert_version(&project.sandbox.id, saved, &mut transaction).await?;
+            }
             transaction.commit().await
         };
         unless_taken(&project.name, add.await)

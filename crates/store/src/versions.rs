@@ -24,25 +24,10 @@ impl Store {
             .or_internal("listing versions")
     }
 
-    /// They come the newest first. One that is current takes that from any other.
-    pub async fn add_versions(&self, sandbox: &Id, versions: &[Saved]) -> Result<()> {
+    pub async fn add_version(&self, sandbox: &Id, saved: &Saved) -> Result<()> {
         let add = async {
             let mut transaction = self.writer.begin().await?;
-            for saved in versions.iter().rev() {
-                query(
-                    "INSERT INTO versions SELECT $1, $2, COALESCE(MAX(number), 0) + 1, $3, 0, $4
-                     FROM versions WHERE sandbox_id = $1",
-                )
-                .bind(sandbox.as_str())
-                .bind(saved.version.id.as_str())
-                .bind(saved.version.parent.as_ref().map(Id::as_str))
-                .bind(json(saved))
-                .execute(&mut *transaction)
-                .await?;
-                if saved.version.current {
-                    make_current(sandbox, &saved.version.id, &mut transaction).await?;
-                }
-            }
+            insert_version(sandbox, saved, &mut transaction).await?;
             transaction.commit().await
         };
         add.await.or_internal("adding a version")
@@ -79,6 +64,25 @@ impl Store {
         let remove = query("DELETE FROM versions WHERE sandbox_id = $1").bind(sandbox.as_str());
         remove.execute(&self.writer).await.map(drop).or_internal("removing versions")
     }
+}
+
+/// As the newest. If it is current, no other is.
+pub(crate) async fn insert_version(
+    sandbox: &Id,
+    saved: &Saved,
+    on: &mut SqliteConnection,
+) -> sqlx::Result<()> {
+    query(
+        "INSERT INTO versions SELECT $1, $2, COALESCE(MAX(number), 0) + 1, $3, 0, $4
+         FROM versions WHERE sandbox_id = $1",
+    )
+    .bind(sandbox.as_str())
+    .bind(saved.version.id.as_str())
+    .bind(saved.version.parent.as_ref().map(Id::as_str))
+    .bind(json(saved))
+    .execute(&mut *on)
+    .await?;
+    if saved.version.current { make_current(sandbox, &saved.version.id, on).await } else { Ok(()) }
 }
 
 async fn make_current(sandbox: &Id, version: &Id, on: &mut SqliteConnection) -> sqlx::Result<()> {

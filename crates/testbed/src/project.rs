@@ -22,7 +22,10 @@ impl Sablon {
     }
 
     pub async fn project_with(&self, new: NewProject) -> Project {
-        let project = self.client.create_project(&new).await.expect("the project is made");
+        self.existing(self.client.create_project(&new).await.expect("the project is made"))
+    }
+
+    pub fn existing(&self, project: sablon_protocol::api::Project) -> Project {
         Project { api: self.client.project(&project.id), id: project.id, name: project.name }
     }
 }

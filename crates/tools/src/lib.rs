@@ -62,13 +62,20 @@ impl Tool {
         }
     }
 
-    /// Neither its answer nor its error holds the value of a secret.
     pub async fn call(&self, project: &Project, arguments: Object) -> Result<String> {
-        let mask = text::Mask::of(project);
-        match (self.run)(project, arguments).await {
-            Ok(answer) => Ok(text::fit(mask.over(&answer))),
-            Err(error) => Err(error.code.because(mask.over(&error.message))),
-        }
+        answer(project, (self.run)(project, arguments)).await
+    }
+}
+
+/// Fits a model's window. Neither it nor its error holds the value of a secret.
+pub async fn answer(
+    project: &Project,
+    call: impl Future<Output = Result<String>>,
+) -> Result<String> {
+    let mask = text::Mask::of(project);
+    match call.await {
+        Ok(answer) => Ok(text::fit(mask.over(&answer))),
+        Err(error) => Err(error.code.because(mask.over(&error.message))),
     }
 }
 

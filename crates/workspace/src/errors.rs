@@ -71,7 +71,21 @@ pub(crate) fn too_large(reason: impl AsRef<str>) -> Error {
 
 /// `finding` completes the sentence "The archive cannot be restored: …".
 pub(crate) fn refused(finding: impl AsRef<str>) -> Error {
-    Code::RestoreFailed.because(format!("The archive cannot be restored: {}.", finding.as_ref()))
+    Code::RestoreFailed.because(format!("{NOT_RESTORED}: {}.", finding.as_ref()))
+}
+
+const NOT_RESTORED: &str = "The archive cannot be restored";
+
+/// The same findings, for someone who has brought a zip of their own.
+pub(crate) fn not_imported(error: Error) -> Error {
+    match error.message.strip_prefix(NOT_RESTORED) {
+        Some(finding) => {
+            Code::InvalidRequest.because(format!("The zip cannot be imported{finding}"))
+        }
+        None if error.code == Code::DiskFull => Code::TooLarge
+            .because(format!("The zip expands past the project's disk. {}", error.message)),
+        None => error,
+    }
 }
 
 /// Why one entry of a zip was not restored.

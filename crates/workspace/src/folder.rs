@@ -77,7 +77,11 @@ impl Folder {
 
     /// Opens a regular file, without waiting if a FIFO has taken its place.
     pub(crate) fn open_file(&self, name: &[u8]) -> rustix::io::Result<(File, Stat)> {
-        let file = open_beneath(self.as_fd(), name, OFlags::NONBLOCK | OFlags::NOATIME)?;
+        let file = match open_beneath(self.as_fd(), name, OFlags::NONBLOCK | OFlags::NOATIME) {
+            // Outside a worker, only a file's owner may leave its time of access alone.
+            Err(Errno::PERM) => open_beneath(self.as_fd(), name, OFlags::NONBLOCK)?,
+            opened => opened?,
+        };
         let stat = rustix::fs::fstat(&file)?;
         if kind_of(&stat).is_file() { Ok((file.into(), stat)) } else { Err(Errno::INVAL) }
     }

@@ -4,6 +4,7 @@
 //! Both the files and the zips are hostile: everything is reached from the volume's handle, and no
 //! symlink is ever followed.
 
+mod dev_server;
 mod errors;
 mod folder;
 mod format;
@@ -16,13 +17,16 @@ pub mod versions;
 mod walk;
 mod work;
 
+pub use dev_server::dev_server;
 pub use install::fresh::{INSTALL_FUNCTIONS, install_commands};
+pub use install::infer_install;
 pub use logs::read_log;
-pub use pack::{pack, pack_code};
+pub use pack::{pack, pack_code, pack_folder};
 pub use select::summarise_code;
-pub use unpack::{Damage, unpack, verify};
+pub use unpack::{Damage, import, unpack, unpack_code, verify};
 
 const WORKSPACE: &str = "workspace";
+const VERSIONS: &str = "versions";
 
 /// The folders of a volume that an archive holds.
-const ROOTS: [&str; 4] = [WORKSPACE, "data", "versions", "logs"];
+const ROOTS: [&str; 4] = [WORKSPACE, "data", VERSIONS, "logs"];

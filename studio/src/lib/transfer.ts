@@ -4,7 +4,7 @@ export function download(href: string, name = ""): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
-type Choice = Partial<Pick<HTMLInputElement, "accept" | "multiple">>;
+type Choice = Partial<Pick<HTMLInputElement, "accept" | "multiple" | "webkitdirectory">>;
 
 export function pickFiles(choice: Choice, onPick: (files: File[]) => void): void {
   const picker = Object.assign(document.createElement("input"), { type: "file", ...choice });

@@ -1,6 +1,14 @@
 // The panels. All but the preview are fetched when they are first shown.
 
-import { AppWindow, ChartLine, Code, ScrollText, Settings, SquareTerminal } from "lucide-react";
+import {
+  AppWindow,
+  ChartLine,
+  Code,
+  History,
+  ScrollText,
+  Settings,
+  SquareTerminal,
+} from "lucide-react";
 import { lazy } from "react";
 import Preview from "../preview/PreviewPanel.tsx";
 
@@ -14,6 +22,11 @@ export const PANELS = {
     Panel: lazy(() => import("../terminal/TerminalPanel.tsx")),
   },
   logs: { icon: ScrollText, wakes: false, Panel: lazy(() => import("../logs/LogsPanel.tsx")) },
+  versions: {
+    icon: History,
+    wakes: false,
+    Panel: lazy(() => import("../versions/VersionsPanel.tsx")),
+  },
   usage: { icon: ChartLine, wakes: false, Panel: lazy(() => import("../usage/UsagePanel.tsx")) },
   settings: {
     icon: Settings,

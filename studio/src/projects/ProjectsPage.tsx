@@ -13,6 +13,7 @@ import { useTitle } from "../shell/title.ts";
 import { Button } from "../ui/Button.tsx";
 import { SearchBox } from "../ui/Form.tsx";
 import { Empty, Notice } from "../ui/Notice.tsx";
+import { Import } from "./Import.tsx";
 import { type Listed, useKeptFresh, useProjects } from "./listing.ts";
 import { NewProject } from "./NewProject.tsx";
 import { StarterTile, starterTitle } from "./starters.tsx";
@@ -25,14 +26,18 @@ export function ProjectsPage() {
   const { data: all, error } = useProjects();
   const [search, setSearch] = useState("");
   const [isCreating, setCreating] = useState(false);
+  const [isImporting, setImporting] = useState(false);
   const found = useMemo(() => {
     const wanted = fold(search.trim());
     return all?.filter(({ project }) => fold(project.name).includes(wanted));
   }, [all, search]);
   const create = (
-    <Button look="primary" icon={Plus} onClick={() => setCreating(true)}>
-      {t("newProject")}
-    </Button>
+    <>
+      <Button onClick={() => setImporting(true)}>{t("import")}</Button>
+      <Button look="primary" icon={Plus} onClick={() => setCreating(true)}>
+        {t("newProject")}
+      </Button>
+    </>
   );
   return (
     <>
@@ -66,6 +71,7 @@ export function ProjectsPage() {
           {!!all?.length && !found?.length && <Empty icon={SearchX} title={t("noResults")} />}
         </div>
       </main>
+      {isImporting && <Import onClose={() => setImporting(false)} />}
       {isCreating && <NewProject onClose={() => setCreating(false)} />}
     </>
   );

@@ -5,7 +5,7 @@ import { expect, type Locator, type Page } from "@playwright/test";
 import { test as base, link, studio as origin, type Project } from "../sablon.ts";
 import { LANGUAGES, type Words } from "./words.ts";
 
-type Panel = "preview" | "code" | "terminal" | "logs" | "usage" | "settings";
+type Panel = "preview" | "code" | "terminal" | "logs" | "versions" | "usage" | "settings";
 type State = "running" | "paused" | "failed" | "off";
 
 export class Studio {

@@ -5,6 +5,7 @@ mod archive;
 mod code;
 mod commands;
 mod files;
+mod imports;
 mod platform;
 mod power;
 mod previews;
@@ -36,6 +37,7 @@ pub(crate) fn all() -> Routes {
         .merge(previews::routes())
         .merge(archive::routes())
         .merge(code::routes())
+        .merge(imports::routes())
         .merge(versions::routes())
         .merge(apps::routes())
         .merge(releases::routes())

@@ -43,3 +43,6 @@ pub struct Duplicate {
     /// By default, the original's with `copy` after it.
     pub name: Option<String>,
 }
+
+/// Carries a whole `NewProject`, as percent-encoded JSON, beside a body that is a zip.
+pub const PROJECT_HEADER: &str = "X-Sablon-Project";

@@ -1,5 +1,7 @@
 //! Versions of a project's code, and what differs between two of them.
 
+use std::fmt;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -89,4 +91,42 @@ pub enum CodeKind {
     File,
     Executable,
     Symlink,
+}
+
+impl VersionKind {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::BeforeTurn => "before a turn",
+            Self::AfterTurn => "after a turn",
+            Self::Manual => "on request",
+            Self::BeforeRestore => "before going back",
+        }
+    }
+}
+
+/// As a unified diff, with a line in brackets for whatever that cannot show.
+impl fmt::Display for Diff {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for file in &self.files {
+            let side = |prefix, unless| match file.status == unless {
+                true => "/dev/null".into(),
+                false => format!("{prefix}/{}", file.path),
+            };
+            let (before, after) = (side("a", FileStatus::Added), side("b", FileStatus::Removed));
+            write!(out, "--- {before}\n+++ {after}\n{}", file.patch)?;
+            if let Some([before, after]) = file.kinds {
+                writeln!(out, "[{before:?} became {after:?}]")?;
+            }
+            match (file.binary, file.truncated) {
+                (true, _) => writeln!(out, "[Binary]")?,
+                (_, true) => writeln!(out, "[The rest is too long to show]")?,
+                _ => {}
+            }
+        }
+        match self.unlisted {
+            0 if self.files.is_empty() => writeln!(out, "[No file differs]"),
+            0 => Ok(()),
+            more => writeln!(out, "[{more} more files differ]"),
+        }
+    }
 }

@@ -6,9 +6,10 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use bytes::Bytes;
 use clap::Args;
 use futures::TryStreamExt;
-use sablon_client::Client;
+use sablon_client::{Client, Stream};
 use tokio::fs::File;
 
 use super::{
@@ -31,7 +32,11 @@ pub(crate) struct Export {
 }
 
 pub(super) async fn export(client: Client, Export { project, file }: Export) -> Result<()> {
-    let mut zip = client.project(&project).download_all().await?;
+    save(client.project(&project).download_all().await?, &project, &file).await
+}
+
+/// Writes a zip of the project to a file, or with `-` to standard output.
+pub(super) async fn save(mut zip: Stream<Bytes>, project: &str, file: &Path) -> Result<()> {
     let mut copy_to = async |mut output: &mut dyn io::Write| {
         while let Some(chunk) = zip.try_next().await? {
             write(&mut output, &chunk)?;
@@ -47,7 +52,7 @@ pub(super) async fn export(client: Client, Export { project, file }: Export) -> 
         tempfile::NamedTempFile::new_in(file.with_file_name(".")).with_context(cannot)?;
     waiting(format!("Saving {project}"), copy_to(&mut draft)).await?;
     draft.as_file().sync_all()?;
-    draft.persist(&file).with_context(cannot)?;
+    draft.persist(file).with_context(cannot)?;
     hint(format_args!("Saved {}.", file.display()));
     Ok(())
 }

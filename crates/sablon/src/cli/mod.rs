@@ -2,9 +2,11 @@
 
 mod archive;
 mod copy;
+mod download;
 mod exec;
 mod files;
 mod image;
+mod import;
 mod links;
 mod mcp;
 mod output;
@@ -21,6 +23,7 @@ mod table;
 mod tarball;
 mod usage;
 mod values;
+mod versions;
 
 use std::process::ExitCode;
 
@@ -44,6 +47,8 @@ pub(crate) enum Command {
     /// Create a project
     #[command(after_help = projects::NEW_EXAMPLES)]
     New(Remote<projects::New>),
+    /// Copy a project, with its data, versions, settings, variables and services
+    Duplicate(Remote<projects::Duplicate>),
     /// List the starters that a project can begin with
     Starters(Remote<Format>),
     /// List projects
@@ -106,6 +111,13 @@ pub(crate) enum Command {
     #[command(after_help = files::HELP)]
     Files(Remote<files::Files>),
 
+    /// List, save and compare versions of the code, and go back to one
+    #[command(after_help = versions::EXAMPLES)]
+    Versions(Remote<versions::Versions>),
+    /// Save a project's code as a zip, without starting its sandbox
+    #[command(after_help = download::EXAMPLES)]
+    Download(Remote<download::Download>),
+
     /// Manage the commands that Sablon keeps running
     #[command(after_help = services::EXAMPLES)]
     Service(Remote<services::Services>),
@@ -149,6 +161,7 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
     match command {
         Command::Login(it) => it.call(links::login).await,
         Command::New(it) => it.call(projects::new).await,
+        Command::Duplicate(it) => it.call(projects::duplicate).await,
         Command::Starters(it) => it.call(projects::starters).await,
         Command::List(it) => it.call(projects::list).await,
         Command::Status(it) => it.call(status::status).await,
@@ -174,6 +187,8 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Kill(it) => it.call(exec::kill).await,
         Command::Cp(it) => it.call(copy::copy).await,
         Command::Files(it) => it.call(files::files).await,
+        Command::Versions(it) => it.call(versions::versions).await,
+        Command::Download(it) => it.call(download::download).await,
         Command::Service(it) => it.call(services::services).await,
         Command::Logs(it) => it.call(services::logs).await,
         Command::Ports(it) => it.call(links::ports).await,

@@ -3,9 +3,11 @@
 use anyhow::Result;
 use clap::Args;
 use sablon_client::Client;
-use sablon_protocol::api::{NewProject, ProjectFilter, State};
+use sablon_protocol::api::{NewProject, Project, ProjectFilter, State};
 
 use super::{
+    Target,
+    import::import,
     output::{Format, harmless, waiting},
     status::{badge, typed_name},
     table::Cell,
@@ -15,6 +17,7 @@ use super::{
 pub(super) const NEW_EXAMPLES: &str = "Examples:
   sablon new shop --starter vite-react
   sablon new api --starter fastapi --memory 4G --env DATABASE_URL
+  sablon new blog --from ~/code/blog
   sablon new video --setup 'sudo apt-get update && sudo apt-get install -y ffmpeg'";
 
 pub(super) const LIST_EXAMPLES: &str = "Examples:
@@ -28,6 +31,9 @@ pub(crate) struct New {
     /// Begin with an app that runs, from `sablon starters`, instead of an empty workspace
     #[arg(short, long)]
     starter: Option<String>,
+    /// Begin with the files of a folder or a zip
+    #[arg(long, value_name = "DIR|ZIP", conflicts_with = "starter")]
+    from: Option<String>,
     /// Its memory, such as 512M [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = values::megabytes)]
     memory: Option<u32>,
@@ -70,13 +76,21 @@ pub(super) async fn new(client: Client, args: New) -> Result<()> {
         pause_after: args.pause_after,
         on_out_of_memory: None,
     };
-    let project = waiting(format!("Creating {}", new.name), client.create_project(&new)).await?;
-    let created = format!("Created {} ({}).", harmless(&project.name), project.id);
-    args.format.record(&project, created)?;
+    let creation = async {
+        match &args.from {
+            Some(from) => import(&client, &new, from).await,
+            None => Ok(client.create_project(&new).await?),
+        }
+    };
+    let project = waiting(format!("Creating {}", new.name), creation).await?;
+    announce(&project, args.format)?;
 
     let name = typed_name(&project);
-    let first = match project.starter {
-        Some(_) => (format!("preview {name}"), "get a link to the live app"),
+    let services = client.project(&project.id).services().await?;
+    let is_served = services.iter().any(|service| service.status.name.as_str() == "dev");
+    let first = match args.from {
+        _ if is_served => (format!("preview {name}"), "get a link to the live app"),
+        Some(_) => (format!("service add {name} dev -- COMMAND"), "say how the app is served"),
         None => (format!("cp . {name}:"), "copy this folder into it"),
     };
     let steps = [
@@ -90,6 +104,24 @@ pub(super) async fn new(client: Client, args: New) -> Result<()> {
         args.format.hint(format_args!("  sablon {step:width$}  # {purpose}"));
     }
     Ok(())
+}
+
+#[derive(Args)]
+pub(crate) struct Duplicate {
+    #[command(flatten)]
+    target: Target,
+    /// What to call the copy [default: the same, with "copy" after it]
+    name: Option<String>,
+}
+
+pub(super) async fn duplicate(client: Client, Duplicate { target, name }: Duplicate) -> Result<()> {
+    let original = client.project(&target.project);
+    let copy = waiting(format!("Copying {}", target.project), original.duplicate(name)).await?;
+    announce(&copy, target.format)
+}
+
+fn announce(project: &Project, format: Format) -> Result<()> {
+    format.record(project, format_args!("Created {} ({}).", harmless(&project.name), project.id))
 }
 
 pub(super) async fn starters(client: Client, format: Format) -> Result<()> {

@@ -2,6 +2,7 @@
 //! read back, record, and only then delete.
 
 mod restore;
+mod seed;
 mod shelf;
 mod write;
 
@@ -9,6 +10,7 @@ use bytes::Bytes;
 use futures::{Stream, StreamExt};
 use sablon_protocol::{Result, api::Operation, archive::Progress};
 
+pub use self::seed::Seed;
 pub(crate) use self::{
     restore::{Rescue, restore},
     shelf::Shelf,

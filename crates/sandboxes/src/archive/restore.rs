@@ -3,18 +3,18 @@
 use std::{fs::File, sync::Arc};
 
 use bytes::Bytes;
-use futures::{Stream, TryStreamExt};
+use futures::Stream;
 use sablon_lifecycle::Request::Work;
 use sablon_protocol::{
-    Code, Error, OrInternal, Result,
+    Code, Error, Result,
     api::{Cause, Operation, WarningKind},
     archive::{Progress, Reading, Unpacked},
     machine::{Files, Request},
     step,
 };
 use sablon_store::SandboxRecord;
-use tokio::io::AsyncWriteExt;
 
+use super::seed::take_zip;
 use crate::{
     Sandbox,
     machine::lost,
@@ -38,24 +38,13 @@ impl Sandbox {
     /// Starts a sandbox whose restore has failed, with the files of this zip.
     pub async fn supply(
         &self,
-        mut zip: impl Stream<Item = Result<Bytes>> + Unpin,
+        zip: impl Stream<Item = Result<Bytes>> + Unpin,
         reading: Reading,
     ) -> Result<Arc<SandboxRecord>> {
         self.require_failed_restore()?;
-        let (_hold, disk_mb) = (self.in_use(), self.record().spec.limits.disk_mb);
-        let file = tempfile::tempfile_in(&self.context.scratch_dir).or_internal("taking a zip")?;
-        let (mut file, mut size) = (tokio::fs::File::from_std(file), 0);
-        while let Some(chunk) = zip.try_next().await? {
-            size += chunk.len() as u64;
-            if size >> 20 >= disk_mb.into() {
-                let huge = format!("The zip is larger than the project's disk of {disk_mb} MB.");
-                return Err(Code::TooLarge.because(huge));
-            }
-            self.context.places.require_disk()?;
-            file.write_all(&chunk).await.or_internal("taking a zip")?;
-        }
-        file.flush().await.or_internal("taking a zip")?;
-        self.rescue(Rescue { zip: Some(file.into_std().await), reading }).await
+        let _hold = self.in_use();
+        let zip = take_zip(&self.context, zip, self.record().spec.limits.disk_mb).await?;
+        self.rescue(Rescue { zip: Some(zip), reading }).await
     }
 
     async fn rescue(&self, rescue: Rescue) -> Result<Arc<SandboxRecord>> {
@@ -130,7 +119,7 @@ async fn unpack(sandbox: &Sandbox, rescue: Option<&Rescue>) -> Result<Unpacked> 
         reading,
         sets_volume_aside: !record.is_archived(),
     };
-    let mut worker = Worker::start(sandbox, job, context.start_timeout).await?;
+    let mut worker = Worker::start(context, job, context.start_timeout).await?;
     worker.give(zip).await?;
     step("restore-begun")?;
     let unpacked = loop {

@@ -4,27 +4,36 @@ use rustix::fs::{Advice, fadvise};
 use sablon_protocol::{
     Code, Error, Id, Result,
     api::{Archive, Operation},
-    archive::{Progress, Unpacked},
+    archive::{Contents, Progress, Unpacked},
     machine::{Files, Request},
     step,
 };
 use sablon_store::SandboxRecord;
+use serde::de::DeserializeOwned;
 
+use super::Shelf;
 use crate::{
-    Sandbox,
+    Context, Sandbox,
     transitions::ask_machine,
     worker::{Word, Worker},
 };
 
-/// An archive that is on disk and has been read back. Until it is kept, dropping it discards it.
+/// An archive that is on disk and has been read back.
 pub(crate) struct Written {
-    archive: Archive,
+    zip: Shelved,
+    contents: Contents,
     /// The paths that it was told to keep.
     keep: Vec<String>,
-    unless_kept: Discard,
 }
 
-struct Discard(Option<(Sandbox, Id)>);
+/// Until it is kept, dropping it discards it.
+pub(super) struct Shelved {
+    shelf: Shelf,
+    sandbox: Id,
+    id: Id,
+    bytes: u64,
+    pub(super) is_kept: bool,
+}
 
 /// Nothing, for a sandbox whose files are not on a volume.
 pub(crate) async fn write(sandbox: &Sandbox) -> Result<Option<Written>> {
@@ -33,46 +42,53 @@ pub(crate) async fn write(sandbox: &Sandbox) -> Result<Option<Written>> {
     }
     sandbox.advance(Operation::Archiving, Progress::default());
     let _turn = sandbox.context.archivers.acquire().await;
-    let (shelf, id) = (&sandbox.context.shelf, Id::random());
-    let unless_kept = Discard(Some((sandbox.clone(), id.clone())));
     let keep = sandbox.record().spec.keep.clone();
-    let mut worker = Worker::packing(sandbox).await?;
-    let (mut upload, mut zip_bytes) = (shelf.upload(&sandbox.id, &id).await?, 0);
+    let report = |progress| sandbox.advance(Operation::Archiving, progress);
+    let worker = Worker::packing(sandbox).await?;
+    let (zip, Unpacked { contents, .. }) =
+        shelve(&sandbox.context, &sandbox.id, worker, report).await?;
+    Ok(Some(Written { zip, contents, keep }))
+}
+
+/// Stores the zip that a worker sends and reads it back. What the worker then says comes with it.
+pub(super) async fn shelve<T: DeserializeOwned>(
+    context: &Context,
+    sandbox: &Id,
+    mut worker: Worker,
+    report: impl Fn(Progress),
+) -> Result<(Shelved, T)> {
+    let (shelf, sandbox) = (context.shelf.clone(), sandbox.clone());
+    let mut zip = Shelved { shelf, sandbox, id: Id::random(), bytes: 0, is_kept: false };
+    // Files that are refused leave not even a folder.
+    let mut first = worker.data().await?.map(Word::Data);
+    let mut upload = zip.shelf.upload(&zip.sandbox, &zip.id).await?;
     step("archive-begun")?;
-    let contents = loop {
-        match worker.next().await? {
+    let done = loop {
+        let word = match first.take() {
+            Some(first) => first,
+            None => worker.next().await?,
+        };
+        match word {
             Word::Data(data) => {
-                if shelf.shares_their_disk {
-                    sandbox.context.places.require_disk()?;
+                if zip.shelf.shares_their_disk {
+                    context.places.require_disk()?;
                 }
-                zip_bytes += data.len() as u64;
+                zip.bytes += data.len() as u64;
                 upload.write(data).await?;
             }
-            Word::Progress(progress) => sandbox.advance(Operation::Archiving, progress),
-            Word::Done(Unpacked { contents, .. }) => break contents,
+            Word::Progress(progress) => report(progress),
+            Word::Done(done) => break done,
         }
     };
     step("archive-written")?;
     upload.finish().await?;
     step("archive-synced")?;
-    read_back(sandbox, &id).await.map_err(|error| {
-        tracing::error!(sandbox = %sandbox.id, "an archive did not read back: {error}");
+    zip.read_back().await.map_err(|error| {
+        tracing::error!(sandbox = %zip.sandbox, "an archive did not read back: {error}");
         Code::MachineUnavailable.because("The archive did not read back as it was written.")
     })?;
     step("archive-read-back")?;
-    let archive =
-        Archive { id, created_at: sablon_store::now(), zip_bytes, contents, lost: vec![] };
-    Ok(Some(Written { archive, keep, unless_kept }))
-}
-
-async fn read_back(sandbox: &Sandbox, archive: &Id) -> Result<()> {
-    let zip = sandbox.context.shelf.open(&sandbox.id, archive).await?;
-    let verify = move || {
-        // From the disk, and not from what the kernel remembers of writing it.
-        _ = fadvise(&zip, 0, None, Advice::DontNeed);
-        sablon_workspace::verify(&zip, &|_| {})
-    };
-    tokio::task::spawn_blocking(verify).await.map_err(Error::internal)?
+    Ok((zip, done))
 }
 
 pub(crate) async fn clear(sandbox: &Sandbox) -> Result<()> {
@@ -94,21 +110,39 @@ impl Written {
         if self.keep != record.spec.keep {
             return Err(Code::Interrupted.because("The paths to keep changed as it was written."));
         }
-        self.unless_kept.0 = None;
+        self.zip.is_kept = true;
         let storage = &mut record.storage;
         // An install that never finished knows of packages that this archive has not seen.
         storage.installs_due.truncate(1);
-        storage.installs_due.extend(self.archive.contents.install.clone());
+        storage.installs_due.extend(self.contents.install.clone());
         storage.installs_due.dedup();
-        (storage.files, storage.archive) = (Files::Archive, Some(self.archive));
+        (storage.files, storage.archive) = (Files::Archive, Some(self.zip.holding(self.contents)));
         Ok(())
     }
 }
 
-impl Drop for Discard {
+impl Shelved {
+    pub(super) fn holding(&self, contents: Contents) -> Archive {
+        let (id, created_at) = (self.id.clone(), sablon_store::now());
+        Archive { id, created_at, zip_bytes: self.bytes, contents, lost: vec![] }
+    }
+
+    async fn read_back(&self) -> Result<()> {
+        let zip = self.shelf.open(&self.sandbox, &self.id).await?;
+        let verify = move || {
+            // From the disk, and not from what the kernel remembers of writing it.
+            _ = fadvise(&zip, 0, None, Advice::DontNeed);
+            sablon_workspace::verify(&zip, &|_| {})
+        };
+        tokio::task::spawn_blocking(verify).await.map_err(Error::internal)?
+    }
+}
+
+impl Drop for Shelved {
     fn drop(&mut self) {
-        if let Some((sandbox, archive)) = self.0.take() {
-            tokio::spawn(async move { sandbox.context.shelf.discard(&sandbox.id, &archive).await });
+        if !self.is_kept {
+            let (shelf, sandbox, id) = (self.shelf.clone(), self.sandbox.clone(), self.id.clone());
+            tokio::spawn(async move { shelf.discard(&sandbox, &id).await });
         }
     }
 }

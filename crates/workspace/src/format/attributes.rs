@@ -58,6 +58,12 @@ impl Attributes {
         }
     }
 
+    pub(crate) fn give_to_user(&mut self) {
+        (self.uid, self.gid, self.xattrs) = (USER_ID, USER_ID, Vec::new());
+        // Setuid, setgid and sticky.
+        self.mode &= !0o7000;
+    }
+
     pub(crate) fn kind(&self) -> FileType {
         FileType::from_raw_mode(self.mode)
     }

@@ -1,7 +1,7 @@
 //! The shell script that makes left-out folders again.
 
 pub(crate) mod fresh;
-mod node;
+pub(crate) mod node;
 mod packages;
 mod python;
 
@@ -114,6 +114,11 @@ impl<'a> Script<'a> {
         ];
         (!steps.is_empty()).then(|| parts.into_iter().flatten().collect::<Vec<_>>().join("\n"))
     }
+}
+
+/// The script that installs what the workspace's files ask for and do not have.
+pub fn infer_install(volume: BorrowedFd) -> Option<String> {
+    Script::infer(volume).ok()?
 }
 
 /// `None` for a word that no shell can hold.

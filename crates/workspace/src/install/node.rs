@@ -59,7 +59,7 @@ pub(super) fn lacks_packages(project: &Folder) -> bool {
         && needs.iter().any(|&key| json[key].as_object().is_some_and(|it| !it.is_empty()))
 }
 
-fn package_json(project: &Folder) -> Value {
+pub(crate) fn package_json(project: &Folder) -> Value {
     let text = project.text("package.json").unwrap_or_default();
     serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
 }

@@ -31,7 +31,7 @@ use crate::{
     WORKSPACE,
     folder::Folder,
     format::{Attributes, Entry, manifest},
-    select::{Selection, each_to_ship},
+    select::{Selection, each_to_import, each_to_ship},
     work::{Meter, pool},
 };
 
@@ -91,8 +91,15 @@ pub fn pack_code(
         Ok(())
     })?;
     let top = Folder::open(volume, WORKSPACE.as_bytes()).or_internal("opening the workspace")?;
-    let (mut writer, meter) = (Writer::new(out), Meter::start(bytes, progress));
+    let (mut writer, meter) = (Writer::new(out).for_the_user(), Meter::start(bytes, progress));
     write_files(top.as_fd(), |visit| each_to_ship(volume, keep, visit), &mut writer, &meter)?;
+    writer.finish()
+}
+
+/// As [`pack_code`], of a folder that is to be imported. It comes with its `.git` and `.env`.
+pub fn pack_folder(folder: BorrowedFd, out: impl Write + Send) -> Result<()> {
+    let (mut writer, meter) = (Writer::new(out).for_the_user(), Meter::start(0, &|_| {}));
+    write_files(folder, |visit| each_to_import(folder, visit), &mut writer, &meter)?;
     writer.finish()
 }
 

@@ -29,6 +29,7 @@ pub(super) struct Writer<W: Write> {
     large_file: Option<Begun>,
     written: Written,
     record: Vec<u8>,
+    is_for_the_user: bool,
 }
 
 /// An entry whose header is written.
@@ -47,14 +48,26 @@ impl<W: Write> Writer<W> {
             large_file: None,
             written: Written::default(),
             record: Vec::new(),
+            is_for_the_user: false,
         }
+    }
+
+    /// For files that go elsewhere, where their owners and attributes would mean nothing.
+    pub(super) fn for_the_user(self) -> Self {
+        Self { is_for_the_user: true, ..self }
     }
 
     pub(super) fn written(&self) -> Written {
         self.written
     }
 
-    pub(super) fn write(&mut self, piece: Piece) -> Result<()> {
+    pub(super) fn write(&mut self, mut piece: Piece) -> Result<()> {
+        match &mut piece {
+            _ if !self.is_for_the_user => {}
+            Piece::Whole(all) => all.iter_mut().for_each(|it| it.0.attributes.give_to_user()),
+            Piece::Begin(entry) => entry.attributes.give_to_user(),
+            _ => {}
+        }
         let large_file = self.large_file.take();
         self.large_file = self.lay(piece, large_file).map_err(unwritable)?;
         if self.directory.get_ref().get_ref().len() > MAX_DIRECTORY_MEMORY {

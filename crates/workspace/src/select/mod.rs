@@ -102,6 +102,24 @@ impl<'a> Selection<'a> {
     }
 }
 
+/// Visits a folder on someone's own machine, but for what an install makes again.
+pub(crate) fn each_to_import(
+    folder: BorrowedFd,
+    mut visit: impl FnMut(&[u8], &Stat) -> Result<()>,
+) -> Result<()> {
+    let mut repositories = Repositories::new(folder);
+    walk(folder, b".", true, |found, judging| {
+        let Some(path) = found.path.strip_prefix(b"./") else { return Ok(Some(true)) };
+        let is_remade = judging && found.kind.is_dir() && Remade::recognise(found).is_some();
+        if is_remade && !repositories.track_files_in(found.path)? || !is_archived(found.kind) {
+            return Ok(None);
+        }
+        let stat = found.parent.stat(found.name).unless_vanished(path)?;
+        stat.map(|stat| visit(path, &stat)).transpose()?;
+        Ok(Some(judging && !is_remade && found.name != b".git"))
+    })
+}
+
 /// Sockets mean nothing without their process, nor devices on another machine.
 pub(crate) fn is_archived(kind: FileType) -> bool {
     use FileType::{Directory, Fifo, RegularFile, Symlink};

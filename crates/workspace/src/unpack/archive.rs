@@ -30,6 +30,7 @@ pub(super) struct Archive<'a> {
     pub zip: Zip<'a>,
     pub listing: Listing,
     pub layout: Layout,
+    pub is_ours: bool,
     pub manifest: Option<Manifest>,
     pub meter: Meter<'a>,
     damage: Damage,
@@ -60,14 +61,35 @@ impl<'a> Archive<'a> {
         };
         let manifest = read_manifest(zip, records, &layout)?;
 
-        let archive =
-            Self { zip, listing, layout, manifest, meter, damage, lost: Mutex::new(lost) };
+        let archive = Self {
+            zip,
+            listing,
+            layout,
+            is_ours: ours,
+            manifest,
+            meter,
+            damage,
+            lost: Mutex::new(lost),
+        };
         if changed && damage == Damage::Refuse {
             // This names the file, if the damage is in one.
             archive.check()?;
             return Err(refused("it is damaged, or was changed after it was written"));
         }
         Ok(archive)
+    }
+
+    /// The entry with which the files come to more than `room` bytes, if they do.
+    pub(super) fn first_beyond(&self, room: u64) -> Option<Vec<u8>> {
+        let (records, mut total) = (&self.listing.records, 0_u64);
+        let index = records.iter().position(|record| {
+            total = total.saturating_add(record.sums.size);
+            total > room
+        })?;
+        Some(
+            Item::read(&mut Window::new(self.zip), &records[index])
+                .map_or_else(|it| it.0, |it| it.path),
+        )
     }
 
     pub(super) fn check(&self) -> Result<()> {

@@ -13,13 +13,19 @@ mod window;
 
 use std::{fs::File, os::fd::BorrowedFd};
 
+use rustix::{fs::fstatvfs, io::Errno};
 use sablon_protocol::{
-    Result,
+    OrInternal, Result,
     archive::{Contents, Progress, Unpacked},
 };
 
 use self::{archive::Archive, restore::Restore};
-use crate::{install::Script, work::pool};
+use crate::{
+    ROOTS, VERSIONS, WORKSPACE,
+    errors::{Fault, not_imported},
+    install::Script,
+    work::{Report, pool},
+};
 
 /// What to do about a zip that is not whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,16 +54,38 @@ pub fn unpack(
     damage: Damage,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Unpacked> {
+    pool()?.install(|| restore(Archive::open(zip, damage, progress)?, volume))
+}
+
+/// Only the workspace and its versions, for a look at the code of a sandbox that is archived.
+pub fn unpack_code(zip: &File, volume: BorrowedFd, progress: Report) -> Result<()> {
     pool()?.install(|| {
-        let mut archive = Archive::open(zip, damage, progress)?;
-        let (entries, bytes) = Restore::run(&archive, volume)?;
-        let contents = match archive.manifest.take() {
-            Some(manifest) => manifest.into_contents(entries, bytes),
-            None => {
-                Contents { entries, bytes, install: Script::infer(volume)?, ..Contents::default() }
-            }
-        };
-        archive.meter.finish();
-        Ok(Unpacked { contents, lost: archive.into_lost() })
+        let archive = Archive::open(zip, Damage::Refuse, progress)?;
+        Restore::run(&archive, volume, &[WORKSPACE, VERSIONS]).map(drop)
     })
+}
+
+/// As [`unpack`], for a zip that a project is to be made from.
+pub fn import(zip: &File, volume: BorrowedFd, progress: Report) -> Result<Contents> {
+    let disk = fstatvfs(volume).or_internal("measuring a volume")?;
+    let imported = pool()?.install(|| {
+        let archive = Archive::open(zip, Damage::Refuse, progress)?;
+        // Ours may hold sparse files. Of another's, terabytes of zeros would fit in the same way.
+        let room = if archive.is_ours { u64::MAX } else { disk.f_bavail * disk.f_frsize };
+        match archive.first_beyond(room) {
+            Some(name) => Err(Fault::from(Errno::NOSPC).at(&name)),
+            None => restore(archive, volume),
+        }
+    });
+    imported.map(|unpacked| unpacked.contents).map_err(not_imported)
+}
+
+fn restore(mut archive: Archive, volume: BorrowedFd) -> Result<Unpacked> {
+    let (entries, bytes) = Restore::run(&archive, volume, &ROOTS)?;
+    let contents = match archive.manifest.take() {
+        Some(manifest) => manifest.into_contents(entries, bytes),
+        None => Contents { entries, bytes, install: Script::infer(volume)?, ..Contents::default() },
+    };
+    archive.meter.finish();
+    Ok(Unpacked { contents, lost: archive.into_lost() })
 }

@@ -14,7 +14,7 @@ use sablon_protocol::Result;
 use super::{archive::Archive, content::Reader, item::Item, listing::Record, target};
 use crate::{
     errors::Fault,
-    folder::{Folder, LastFolder, split},
+    folder::{Folder, LastFolder, below, split},
 };
 
 /// With the checksum, since an inode that a running sandbox frees is soon another file's.
@@ -23,6 +23,7 @@ type LinkGroup = (u64, u32);
 pub(super) struct Restore<'a> {
     archive: &'a Archive<'a>,
     volume: BorrowedFd<'a>,
+    roots: &'a [&'a str],
     entries: AtomicU64,
     bytes: AtomicU64,
     // These three hold indexes of records.
@@ -33,10 +34,15 @@ pub(super) struct Restore<'a> {
 
 impl<'a> Restore<'a> {
     /// Gives the number of entries restored, and the bytes of their files.
-    pub(super) fn run(archive: &'a Archive, volume: BorrowedFd<'a>) -> Result<(u64, u64)> {
+    pub(super) fn run(
+        archive: &'a Archive,
+        volume: BorrowedFd<'a>,
+        roots: &'a [&'a str],
+    ) -> Result<(u64, u64)> {
         let restore = Self {
             archive,
             volume,
+            roots,
             entries: AtomicU64::new(0),
             bytes: AtomicU64::new(0),
             folders: Mutex::default(),
@@ -60,6 +66,9 @@ impl<'a> Restore<'a> {
         let Some(path) = self.archive.layout.place(&item.path) else {
             return self.archive.check_content(reader, item);
         };
+        if !self.roots.iter().any(|root| below(root.as_bytes(), &path).is_some()) {
+            return Ok(());
+        }
         let index =
             self.archive.listing.records.partition_point(|it| it.offset < item.offset) as u32;
         if let Some(group) = link_group(item)

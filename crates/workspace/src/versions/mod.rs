@@ -7,6 +7,7 @@
 mod changes;
 mod diff;
 mod known;
+mod list;
 mod objects;
 mod prune;
 mod repository;
@@ -19,7 +20,7 @@ use std::io;
 use gix_hash::ObjectId;
 use sablon_protocol::{Code, Error, Result, code::Tree};
 
-pub use self::{diff::diff, prune::prune, restore::restore, save::save};
+pub use self::{diff::diff, list::list, prune::prune, restore::restore, save::save};
 use crate::errors::is_disk_full;
 
 const MAX_FILES: usize = 200_000;

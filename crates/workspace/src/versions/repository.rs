@@ -11,10 +11,9 @@ use rustix::fs::{self, AtFlags, FlockOperation, Mode, OFlags};
 use sablon_protocol::{Id, Result};
 
 use super::{damaged, objects::Objects, unwritable};
-use crate::{folder::Folder, unpack::target::reach};
+use crate::{VERSIONS, folder::Folder, unpack::target::reach};
 
-const TOP: &str = "versions";
-pub(super) const TAGS: &str = "refs/tags";
+const TAGS: &str = "refs/tags";
 
 /// Open for writing, by one worker at a time.
 pub(super) struct Repository {
@@ -27,13 +26,13 @@ pub(super) struct Repository {
 
 impl Repository {
     pub(super) fn objects(volume: BorrowedFd) -> Result<Objects> {
-        Folder::open(volume, format!("{TOP}/objects").as_bytes())
+        Folder::open(volume, format!("{VERSIONS}/objects").as_bytes())
             .map(Objects)
             .map_err(|_| damaged())
     }
 
     pub(super) fn lock(volume: BorrowedFd) -> Result<Self> {
-        let top = reach(volume, TOP.as_bytes()).map_err(unwritable)?;
+        let top = reach(volume, VERSIONS.as_bytes()).map_err(unwritable)?;
         fs::flock(&top, FlockOperation::LockExclusive).map_err(unwritable)?;
         let inside = |path: &str| reach(top.as_fd(), path.as_bytes()).map_err(unwritable);
         let (objects, tags) = (Objects(inside("objects")?), inside(TAGS)?);

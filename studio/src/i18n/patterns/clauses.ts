@@ -52,5 +52,6 @@ export const clauses = {
   "{name} needs a password": "{name} demande un mot de passe",
   "{name} is compressed by a method other than Deflate":
     "{name} est compressé autrement qu'avec Deflate",
+  "{name} would go through a link or a file": "{name} passerait par un lien ou un fichier",
   "{name} would lead outside the project": "{name} mènerait hors du projet",
 };

@@ -2,9 +2,10 @@
 // is, and `{Name}` for one of the clauses. The first pattern that fits is taken.
 
 import { archive } from "./archive.ts";
+import { code } from "./code.ts";
 import { files } from "./files.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
 
 export { clauses as CLAUSES } from "./clauses.ts";
-export const SENTENCES = { ...sandbox, ...settings, ...archive, ...files };
+export const SENTENCES = { ...sandbox, ...settings, ...archive, ...files, ...code };

@@ -6,7 +6,9 @@ import { general } from "./general.ts";
 import { panels } from "./panels.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
+import { transfers } from "./transfers.ts";
 import { usage } from "./usage.ts";
+import { versions } from "./versions.ts";
 
 export type Words = Record<string, [english: string, french: string]>;
 
@@ -17,5 +19,7 @@ export const words = {
   ...code,
   ...settings,
   ...usage,
+  ...versions,
+  ...transfers,
   ...errors,
 };
