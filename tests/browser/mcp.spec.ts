@@ -43,7 +43,7 @@ for (const [kind, transport] of Object.entries(transports)) {
   test(`an agent builds and previews an app over ${kind}`, async ({ page }) => {
     const { client, call, does, isRefused } = await agent(await transport());
     expect(client.getInstructions()).toContain("$DATA_DIR");
-    expect((await client.listTools()).tools).toHaveLength(17);
+    expect((await client.listTools()).tools).toHaveLength(18);
     await call(false, "create_project", { name: "shop", starter: "vite-react" });
     try {
       const path = "src/App.tsx";
@@ -116,6 +116,10 @@ test("an agent saves a version, goes back to it, and makes a copy", async ({ new
   await does("versions", { action: "restore", version: first });
   expect(await does("versions", { action: "list" })).toContain(`${first} (current)`);
   expect(await does("describe_download")).toContain(".env (Secrets)");
+
+  expect(await does("git", { action: "commit", value: "First" })).toContain("to push: 1");
+  expect(await does("run_command", { command: "git ls-files" })).toMatch(/^page\n\[/);
+  expect(await does("git", { action: "connect", value: "git@a.test:b" })).toContain("ssh-ed25519");
 
   await does("duplicate_project", { name: "twin" });
   try {

@@ -6,6 +6,7 @@ mod archive;
 mod code;
 mod error;
 mod files;
+mod git;
 mod platform;
 mod processes;
 mod project;

@@ -1,4 +1,4 @@
-//! The tools that keep an outside agent's work safe: versions, copies and downloads.
+//! The tools that keep an outside agent's work safe: versions, copies, downloads and Git.
 
 use sablon_accounts::Caller;
 use sablon_projects::Project;
@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use crate::{
     door::{Door, of_a_project},
+    git::Git,
     projects::summary,
 };
 
@@ -51,10 +52,11 @@ struct Duplicate {
 #[serde(deny_unknown_fields)]
 struct Download {}
 
-pub(crate) fn descriptions() -> [Description; 3] {
+pub(crate) fn descriptions() -> [Description; 4] {
     [
         Description::of::<Versions>("versions", false),
         Description::of::<Duplicate>("duplicate_project", false),
+        Description::of::<Git>("git", false),
         Description::of::<Download>("describe_download", true),
     ]
     .map(of_a_project)
@@ -75,6 +77,7 @@ impl Door {
                     let copy = api::Duplicate { name: parse::<Duplicate>(arguments)?.name };
                     Ok(summary(&self.projects.duplicate(caller, &project, copy).await?))
                 }
+                "git" => self.git(&project, parse(arguments)?).await,
                 _ => download(&project, parse(arguments)?).await,
             }
         };

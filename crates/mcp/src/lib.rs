@@ -2,6 +2,7 @@
 
 mod code;
 mod door;
+mod git;
 mod projects;
 mod stdio;
 

@@ -5,7 +5,7 @@ use sablon_accounts::Caller;
 use sablon_projects::Project;
 use sablon_protocol::{
     Code, Result,
-    api::{self, Cause, NewProject, ProjectChanges, ProjectFilter},
+    api::{self, Cause, GitImport, NewProject, NewRemote, ProjectChanges, ProjectFilter},
 };
 use sablon_sandboxes::Request;
 use sablon_tools::{Description, Object, parse};
@@ -29,6 +29,8 @@ struct Create {
     name: String,
     /// An app that already runs: vite-react, next, fastapi or static. With none, it is empty.
     starter: Option<String>,
+    /// In place of a starter: the HTTPS address of a public Git repository to begin with.
+    repository: Option<String>,
 }
 
 /// Set the shell line that runs on each new container, to put system packages back. It runs at the
@@ -89,9 +91,14 @@ impl Door {
         match tool {
             "list_projects" => self.list(caller, parse(arguments)?).await,
             "create_project" => {
-                let Create { name, starter } = parse(arguments)?;
+                let Create { name, starter, repository } = parse(arguments)?;
                 let new = NewProject { name, starter, ..NewProject::default() };
-                Ok(summary(&self.projects.create(caller, new, None).await?))
+                let Some(url) = repository else {
+                    return Ok(summary(&self.projects.create(caller, new, None).await?));
+                };
+                let remote = NewRemote { url, ..NewRemote::default() };
+                let from = GitImport { project: new, remote, branch: None };
+                Ok(summary(&self.projects.import_repository(caller, from).await?))
             }
             "set_setup_command" => {
                 let mut project = self.project(caller, &mut arguments).await?;

@@ -3,6 +3,7 @@
 mod checks;
 mod create;
 mod dotenv;
+mod git;
 mod import;
 mod project;
 mod settings;

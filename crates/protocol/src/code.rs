@@ -16,6 +16,8 @@ pub enum Job {
     Zip,
     /// → `CodeSummary`
     Summarise,
+    /// What a commit must leave out, unless Git tracks it. → `Vec<String>`
+    ListUncommittable,
     /// Fills in the version's counts. → `Option<Saved>`, which is none if the code is `parent`.
     Save { version: Version, parent: Option<Tree> },
     /// Turns the code, which has just been saved as `from`, into `to`. Once begun, it is finished

@@ -14,6 +14,11 @@ impl Sandbox {
         Ok(zip.boxed().inspect(move |_| _ = &hold))
     }
 
+    /// What a commit must leave out, unless Git tracks it.
+    pub async fn uncommittable(&self) -> Result<Vec<String>> {
+        Worker::on_code(self, Job::ListUncommittable).await?.outcome().await
+    }
+
     pub async fn summarise_code(&self) -> Result<CodeSummary> {
         Worker::on_code(self, Job::Summarise).await?.outcome().await
     }

@@ -23,7 +23,7 @@ impl Vault {
     }
 
     /// Nothing, if it was sealed with another key.
-    fn open(&self, sealed: &Sealed) -> Option<String> {
+    pub fn open(&self, sealed: &Sealed) -> Option<String> {
         let bytes = hex::decode(&sealed.0).ok()?;
         let (nonce, sealed) = bytes.split_first_chunk::<NONCE_BYTES>()?;
         String::from_utf8(self.0.decrypt(&(*nonce).into(), sealed).ok()?).ok()

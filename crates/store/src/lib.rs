@@ -7,6 +7,7 @@ mod ledger;
 mod platform;
 mod projects;
 mod records;
+mod remotes;
 mod sandboxes;
 mod shares;
 mod versions;
@@ -24,6 +25,7 @@ pub use credentials::CredentialKind;
 pub use ledger::{Interval, Subject};
 pub use projects::{Idempotency, ProjectQuery, ProjectRecord, name_taken};
 pub use records::{Revision, SandboxRecord, Storage};
+pub use remotes::{GitAccess, RemoteRecord};
 pub use shares::ShareRecord;
 
 /// Append only: a released migration is checked against its hash.
@@ -31,6 +33,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("first", include_str!("../migrations/1_first.sql")),
     ("purposes", include_str!("../migrations/purposes.sql")),
     ("versions", include_str!("../migrations/versions.sql")),
+    ("remotes", include_str!("../migrations/remotes.sql")),
     ("apps", include_str!("../migrations/apps.sql")),
 ];
 

@@ -75,19 +75,17 @@ impl Store {
         let add = async {
             let mut transaction = self.writer.begin().await?;
             sandbox.write(&mut transaction).await?;
-            query(
-                "INSERT INTO ledger_subjects (sandbox_id, owner_id, project_id, name, labels, purpose)
-                 SELECT $1, owner_id, project_id, name, labels, $3 FROM ledger_subjects
-                 WHERE project_id = $2 LIMIT 1",
-            )
-            .bind(sandbox.id.as_str())
-            .bind(project.as_str())
-            .bind(purpose.to_string())
-            .execute(&mut *transaction)
-            .await?;
+            bill(&sandbox.id, project, purpose, &mut transaction).await?;
             transaction.commit().await
         };
         add.await.or_internal("adding a sandbox")
+    }
+
+    /// For a sandbox that was added before its project existed.
+    pub async fn bill_to(&self, sandbox: &Id, project: &Id, purpose: Purpose) -> Result<()> {
+        let enter =
+            async { bill(sandbox, project, purpose, &mut *self.writer.acquire().await?).await };
+        enter.await.or_internal("entering a sandbox in the ledger")
     }
 
     /// `unsaved` are the revisions since the last save that succeeded.
@@ -164,6 +162,25 @@ impl Store {
             .await
             .or_internal("reading a sandbox's history")
     }
+}
+
+async fn bill(
+    sandbox: &Id,
+    project: &Id,
+    purpose: Purpose,
+    on: &mut SqliteConnection,
+) -> sqlx::Result<()> {
+    query(
+        "INSERT INTO ledger_subjects (sandbox_id, owner_id, project_id, name, labels, purpose)
+         SELECT $1, owner_id, project_id, name, labels, $3 FROM ledger_subjects
+         WHERE project_id = $2 LIMIT 1",
+    )
+    .bind(sandbox.as_str())
+    .bind(project.as_str())
+    .bind(purpose.to_string())
+    .execute(on)
+    .await
+    .map(drop)
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ pub use install::fresh::{INSTALL_FUNCTIONS, install_commands};
 pub use install::infer_install;
 pub use logs::read_log;
 pub use pack::{pack, pack_code, pack_folder};
-pub use select::summarise_code;
+pub use select::{summarise_code, uncommittable};
 pub use unpack::{Damage, import, unpack, unpack_code, verify};
 
 const WORKSPACE: &str = "workspace";

@@ -1,5 +1,7 @@
 import { Archive, ChevronDown, Copy, Download, FileArchive } from "lucide-react";
 import { useState } from "react";
+import { GitDialog } from "../git/GitDialog.tsx";
+import { GitItem } from "../git/GitItem.tsx";
 import { t } from "../i18n/index.ts";
 import { download } from "../lib/transfer.ts";
 import { Button } from "../ui/Button.tsx";
@@ -9,7 +11,7 @@ import { DownloadCode } from "./Download.tsx";
 import { Duplicate } from "./Duplicate.tsx";
 import { usePower } from "./power.ts";
 
-const DIALOGS = { download: DownloadCode, duplicate: Duplicate };
+const DIALOGS = { download: DownloadCode, duplicate: Duplicate, git: GitDialog };
 
 export function ProjectMenu() {
   const { id, name, sandbox } = useProject();
@@ -25,6 +27,7 @@ export function ProjectMenu() {
   return (
     <>
       <Menu align="start" trigger={trigger}>
+        <GitItem onSelect={() => show("git")} />
         <Item
           icon={Download}
           label={t("download.code")}

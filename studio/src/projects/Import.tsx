@@ -1,35 +1,50 @@
-// A project from the user's own files.
+// A project from the user's own files, or from a repository.
 
 import { FileArchive, FolderOpen } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { api, asBody, data } from "../api/client.ts";
+import { Address } from "../git/Address.tsx";
 import { t } from "../i18n/index.ts";
 import { pickFiles } from "../lib/transfer.ts";
 import { Button } from "../ui/Button.tsx";
 import { Ask } from "../ui/Dialog.tsx";
 import { Input, type Values } from "../ui/Form.tsx";
-import { folderSource, type Source, zipSource } from "./sources.ts";
+import { folderSource, nameFrom, type Source, zipSource } from "./sources.ts";
 
 export function Import({ onClose }: { onClose(): void }) {
   const [, navigate] = useLocation();
   const [source, setSource] = useState<Source>();
+  const [url, setUrl] = useState("");
+  const suggested =
+    source?.name ?? nameFrom(url.split(/[?#]/)[0]?.match(/[^/:@]+(?=\/*$)/)?.[0] ?? "");
   const create = async (values: Values) => {
-    if (!source) return;
-    const params = { query: { name: values("name").trim() || source.name } };
-    const request = { params, ...asBody(await source.zip()) };
-    const project = await data(api.POST("/api/v1/imports/zip", request));
+    const name = values("name").trim() || suggested;
+    const body = { project: { name }, remote: { url, token: values("token") } };
+    const project = await data(
+      source
+        ? api.POST("/api/v1/imports/zip", {
+            params: { query: { name } },
+            ...asBody(await source.zip()),
+          })
+        : api.POST("/api/v1/imports/git", { body }),
+    );
     navigate(`/projects/${project.id}`);
   };
-  const pickZip = () => pickFiles({ accept: ".zip" }, ([zip]) => zip && setSource(zipSource(zip)));
+  // The latest choice is the one that counts.
+  const choose = (files: Source | undefined, address = "") => {
+    setSource(files);
+    setUrl(address);
+  };
+  const pickZip = () => pickFiles({ accept: ".zip" }, ([zip]) => zip && choose(zipSource(zip)));
   const pickFolder = () =>
-    pickFiles({ webkitdirectory: true }, (files) => files[0] && setSource(folderSource(files)));
+    pickFiles({ webkitdirectory: true }, (files) => files[0] && choose(folderSource(files)));
   return (
     <Ask
       title={t("import.title")}
       text={t("import.text")}
       verb={t("import")}
-      disabled={!source}
+      disabled={!source && !url}
       action={create}
       onClose={onClose}
     >
@@ -42,7 +57,8 @@ export function Import({ onClose }: { onClose(): void }) {
         </Button>
         <code className="clip">{source?.title}</code>
       </div>
-      <Input name="name" label={t("name")} placeholder={source?.name} />
+      <Address label={t("import.repository")} url={url} onChange={(it) => choose(undefined, it)} />
+      <Input name="name" label={t("name")} placeholder={suggested} />
     </Ask>
   );
 }

@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 use sablon_accounts::Caller;
 use sablon_protocol::{
     Code,
-    api::{Duplicate, NewProject, PROJECT_HEADER, Project},
+    api::{Duplicate, GitImport, NewProject, PROJECT_HEADER, Project},
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -24,7 +24,10 @@ use crate::{
 };
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(import_zip)).routes(routes!(duplicate_project))
+    Routes::new()
+        .routes(routes!(import_zip))
+        .routes(routes!(import_repository))
+        .routes(routes!(duplicate_project))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -55,6 +58,17 @@ async fn import_zip(
         _ => Err(Code::InvalidRequest.because(format!("Give either `name` or {PROJECT_HEADER}.")))?,
     };
     Ok((StatusCode::CREATED, Json(core.projects.import(&caller, new, upload(zip)).await?)))
+}
+
+/// Make a project from a Git repository, and connect it to that
+#[utoipa::path(post, path = "/imports/git", request_body = GitImport,
+    responses((status = 201, body = Project)))]
+async fn import_repository(
+    State(core): State<Shared>,
+    Extension(caller): Extension<Caller>,
+    JsonBody(from): JsonBody<GitImport>,
+) -> Answer<(StatusCode, Json<Project>)> {
+    Ok((StatusCode::CREATED, Json(core.projects.import_repository(&caller, from).await?)))
 }
 
 /// Duplicate a project, with its files, data, versions, settings, variables and services

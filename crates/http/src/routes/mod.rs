@@ -5,6 +5,7 @@ mod archive;
 mod code;
 mod commands;
 mod files;
+mod git;
 mod imports;
 mod platform;
 mod power;
@@ -38,6 +39,7 @@ pub(crate) fn all() -> Routes {
         .merge(archive::routes())
         .merge(code::routes())
         .merge(imports::routes())
+        .merge(git::routes())
         .merge(versions::routes())
         .merge(apps::routes())
         .merge(releases::routes())

@@ -8,8 +8,8 @@ use sablon_protocol::{
     code::{Copied, Job},
 };
 use sablon_workspace::{
-    Damage, dev_server, import, infer_install, pack, pack_code, summarise_code, unpack,
-    unpack_code, versions,
+    Damage, dev_server, import, infer_install, pack, pack_code, summarise_code, uncommittable,
+    unpack, unpack_code, versions,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -41,6 +41,7 @@ pub(super) fn perform(
             match job {
                 Job::Zip => pack_code(volume, &keep, out, report).and_then(json),
                 Job::Summarise => json(summarise_code(volume, &keep)?),
+                Job::ListUncommittable => json(uncommittable(volume, &keep)?),
                 Job::Save { version, parent } => {
                     json(versions::save(volume, &keep, version, parent.as_ref(), report)?)
                 }

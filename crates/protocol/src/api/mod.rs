@@ -4,6 +4,7 @@
 mod access;
 mod code;
 mod files;
+mod git;
 mod images;
 mod processes;
 mod projects;
@@ -17,7 +18,7 @@ pub use self::{
     access::*, files::*, images::*, processes::*, projects::*, publishing::*, sandbox::*,
     services::*, usage::*,
 };
-pub use self::{code::*, versions::*};
+pub use self::{code::*, git::*, versions::*};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

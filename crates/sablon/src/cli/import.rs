@@ -1,16 +1,27 @@
-//! A project from files on this machine.
+//! A project from files on this machine, or from a Git repository.
 
 use std::{fs::File, io::Seek, os::fd::AsFd, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use sablon_client::{Body, Client};
-use sablon_protocol::api::{NewProject, Project};
+use sablon_protocol::api::{GitImport, NewProject, Project};
 use tokio::task::spawn_blocking;
 use tokio_util::io::ReaderStream;
 
-use super::relay::CHUNK;
+use super::{git::remote_at, relay::CHUNK};
 
-pub(super) async fn import(client: &Client, new: &NewProject, from: &str) -> Result<Project> {
+pub(super) async fn import(
+    client: &Client,
+    new: &NewProject,
+    from: &str,
+    branch: Option<String>,
+) -> Result<Project> {
+    let is_address = from.contains("://") || from.contains('@') && from.contains(':');
+    if is_address && !Path::new(from).exists() {
+        let from = GitImport { project: new.clone(), remote: remote_at(from.into(), None), branch };
+        return Ok(client.import_repository(&from).await?);
+    }
+    ensure!(branch.is_none(), "--branch goes with the address of a Git repository.");
     let source = File::open(Path::new(from)).with_context(|| format!("Cannot read {from}"))?;
     let zip = match source.metadata()?.is_dir() {
         true => spawn_blocking(move || zip(&source)).await??,

@@ -5,6 +5,7 @@ mod copy;
 mod download;
 mod exec;
 mod files;
+mod git;
 mod image;
 mod import;
 mod links;
@@ -117,6 +118,9 @@ pub(crate) enum Command {
     /// Save a project's code as a zip, without starting its sandbox
     #[command(after_help = download::EXAMPLES)]
     Download(Remote<download::Download>),
+    /// Connect a Git repository; commit, push, pull and switch branch
+    #[command(after_help = git::HELP)]
+    Git(Remote<git::Git>),
 
     /// Manage the commands that Sablon keeps running
     #[command(after_help = services::EXAMPLES)]
@@ -188,6 +192,7 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Cp(it) => it.call(copy::copy).await,
         Command::Files(it) => it.call(files::files).await,
         Command::Versions(it) => it.call(versions::versions).await,
+        Command::Git(it) => it.call(git::git).await,
         Command::Download(it) => it.call(download::download).await,
         Command::Service(it) => it.call(services::services).await,
         Command::Logs(it) => it.call(services::logs).await,

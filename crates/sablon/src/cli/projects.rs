@@ -18,6 +18,7 @@ pub(super) const NEW_EXAMPLES: &str = "Examples:
   sablon new shop --starter vite-react
   sablon new api --starter fastapi --memory 4G --env DATABASE_URL
   sablon new blog --from ~/code/blog
+  sablon new docs --from https://github.com/me/docs
   sablon new video --setup 'sudo apt-get update && sudo apt-get install -y ffmpeg'";
 
 pub(super) const LIST_EXAMPLES: &str = "Examples:
@@ -31,9 +32,12 @@ pub(crate) struct New {
     /// Begin with an app that runs, from `sablon starters`, instead of an empty workspace
     #[arg(short, long)]
     starter: Option<String>,
-    /// Begin with the files of a folder or a zip
-    #[arg(long, value_name = "DIR|ZIP", conflicts_with = "starter")]
+    /// Begin with the files of a folder, a zip or a repository, whose token is SABLON_GIT_TOKEN
+    #[arg(long, value_name = "DIR|ZIP|GIT-URL", conflicts_with = "starter")]
     from: Option<String>,
+    /// The repository's branch, instead of its usual one
+    #[arg(long, requires = "from")]
+    branch: Option<String>,
     /// Its memory, such as 512M [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = values::megabytes)]
     memory: Option<u32>,
@@ -78,7 +82,7 @@ pub(super) async fn new(client: Client, args: New) -> Result<()> {
     };
     let creation = async {
         match &args.from {
-            Some(from) => import(&client, &new, from).await,
+            Some(from) => import(&client, &new, from, args.branch).await,
             None => Ok(client.create_project(&new).await?),
         }
     };

@@ -11,6 +11,7 @@ mod code;
 mod commands;
 mod failures;
 mod files;
+mod git;
 mod host;
 mod idle;
 mod images;

@@ -32,7 +32,7 @@ pub(crate) use data::is_database;
 pub(crate) use evidence::Remade;
 pub(crate) use ignored::{IGNORE_FILE, Rules, RulesId};
 pub(crate) use summary::each_to_ship;
-pub use summary::summarise_code;
+pub use summary::{summarise_code, uncommittable};
 
 /// What a first look at a volume decided. It holds no list of files, since there may be millions.
 pub(crate) struct Selection<'a> {

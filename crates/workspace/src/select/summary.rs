@@ -4,8 +4,8 @@ use std::os::fd::BorrowedFd;
 
 use rustix::fs::Stat;
 use sablon_protocol::{
-    Result,
-    api::{CodeSummary, LeftOut},
+    Code, Result,
+    api::{CodeSummary, LeftOut, Omission},
     archive::MAX_LISTED,
 };
 
@@ -13,6 +13,7 @@ use super::{Purpose::Shipping, data, each_of_code, limits::Tally};
 use crate::{
     errors::{list, shown},
     folder::Folder,
+    walk::Found,
 };
 
 /// Visits what a download holds, by paths from the top of the workspace.
@@ -39,13 +40,10 @@ pub fn summarise_code(volume: BorrowedFd, keep: &[String]) -> Result<CodeSummary
         keep,
         Shipping,
         |path, found, stat| {
-            let is_database = if found.kind.is_dir() {
-                Folder::open(found.parent, found.name).is_ok_and(|it| data::is_database_folder(&it))
-            } else {
+            if !found.kind.is_dir() {
                 (*files, *bytes) = (*files + 1, bytes.saturating_add(stat.st_size as u64));
-                data::is_database(found.parent, found.name)
-            };
-            if is_database {
+            }
+            if is_database(found) {
                 list(databases, path);
             }
             Ok(())
@@ -61,4 +59,38 @@ pub fn summarise_code(volume: BorrowedFd, keep: &[String]) -> Result<CodeSummary
     left_out.sort();
     databases.sort();
     Ok(summary)
+}
+
+/// Secrets, databases and installs. Ignored folders are among them, since they were not looked into.
+pub fn uncommittable(volume: BorrowedFd, keep: &[String]) -> Result<Vec<String>> {
+    let (mut databases, mut omitted) = (Vec::new(), Vec::new());
+    each_of_code(
+        volume,
+        keep,
+        Shipping,
+        |path, found, _| {
+            databases.extend(is_database(found).then(|| path.to_vec()));
+            Ok(())
+        },
+        |path, found, why| {
+            if why != Omission::Ignored || found.kind.is_dir() || is_database(found) {
+                omitted.push(path.to_vec());
+            }
+        },
+    )?;
+    let text = |path| {
+        String::from_utf8(path).map_err(|error| {
+            let path = shown(error.as_bytes());
+            Code::Conflict.because(format!("{path} has a name that is not UTF-8. Rename it."))
+        })
+    };
+    databases.into_iter().chain(omitted).map(text).collect()
+}
+
+fn is_database(found: &Found) -> bool {
+    if found.kind.is_dir() {
+        Folder::open(found.parent, found.name).is_ok_and(|it| data::is_database_folder(&it))
+    } else {
+        found.kind.is_file() && data::is_database(found.parent, found.name)
+    }
 }

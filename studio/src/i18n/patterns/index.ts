@@ -4,8 +4,9 @@
 import { archive } from "./archive.ts";
 import { code } from "./code.ts";
 import { files } from "./files.ts";
+import { git } from "./git.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
 
 export { clauses as CLAUSES } from "./clauses.ts";
-export const SENTENCES = { ...sandbox, ...settings, ...archive, ...files, ...code };
+export const SENTENCES = { ...sandbox, ...settings, ...archive, ...files, ...code, ...git };

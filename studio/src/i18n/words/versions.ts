@@ -47,6 +47,7 @@ export const versions = {
 
   "diff.none": ["No file differs.", "Aucun fichier ne diffère."],
   "diff.added": ["New", "Nouveau"],
+  "diff.modified": ["Changed", "Modifié"],
   "diff.removed": ["Deleted", "Supprimé"],
   "diff.binary": ["Binary file", "Fichier binaire"],
   "diff.empty": ["Empty file", "Fichier vide"],

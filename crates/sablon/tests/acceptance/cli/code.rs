@@ -1,6 +1,9 @@
 //! From a folder to a project, through versions, and out again.
 
+use sablon_testbed::Sablon;
+
 use super::User;
+use crate::git::forge::{Forge, TOKEN};
 
 #[tokio::test]
 async fn a_folder_comes_in_and_its_code_goes_out() {
@@ -52,4 +55,24 @@ async fn versions_are_saved_compared_and_restored() {
     let list = user.ok("sablon versions shop | tail -1").await;
     assert!(list.starts_with(&format!("{first} *")) && list.ends_with("The first\n"), "{list}");
     user.fails("sablon versions shop restore 000000000000", "no version").await;
+}
+
+#[tokio::test]
+async fn a_repository_is_imported_changed_and_pushed() {
+    let forge = Forge::open().await;
+    let user = User::of(Sablon::here(&[]).await);
+    forge.colleague("public", "echo one >page");
+    user.ok("sablon new shop --from http://forge.test/public.git").await;
+    user.fails("sablon new blog --from git@forge.test:a.git", "the project's key").await;
+    user.ok("sablon exec shop -- sh -c 'echo two >page'").await;
+    let status = user.ok("sablon git shop").await;
+    assert!(status.contains("modified  page") && status.contains("nowhere else"), "{status}");
+    user.ok("sablon git shop branch -c mine; sablon git shop commit -m Two").await;
+    user.fails("sablon git shop push", "needs a token").await;
+
+    let connect = "sablon git shop connect http://forge.test/shop.git";
+    user.ok(&format!("SABLON_GIT_TOKEN={TOKEN} {connect}")).await;
+    assert_eq!(user.json("sablon git shop --json").await["unpushed"], 2);
+    assert!(user.ok("sablon git shop push").await.contains("All of the code is on a remote"));
+    assert_eq!(forge.messages("mine"), "Two,theirs\n");
 }
