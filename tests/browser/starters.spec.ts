@@ -24,8 +24,12 @@ async function editsShowByHotReload(page: Page, project: Project, file: string):
   }).toPass();
   const count = await counter.innerText();
 
-  await retitle(project, file, "Edited");
-  await expect(title).toHaveText("Edited");
+  // On a loaded machine, Next.js has missed an edit that came just as the page began to listen.
+  let edits = 0;
+  await expect(async () => {
+    await retitle(project, file, `Edited ${++edits}`);
+    await expect(title).toContainText("Edited", { timeout: 15_000 });
+  }).toPass();
   await expect(counter).toHaveText(count);
 
   await project.do("pause");

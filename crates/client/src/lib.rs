@@ -3,6 +3,7 @@
 
 mod apps;
 mod archive;
+mod assistant;
 mod code;
 mod error;
 mod files;

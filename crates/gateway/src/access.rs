@@ -27,6 +27,13 @@ const COOKIE: &str = "preview";
 const SHARE_COOKIE: &str = "share";
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+#[derive(PartialEq, Eq)]
+pub(crate) enum Admitted {
+    Owner,
+    /// By a share link, or to a public port.
+    Visitor,
+}
+
 pub(crate) struct Access {
     site: Site,
     tokens: Tokens,
@@ -76,7 +83,7 @@ impl Access {
         target: &Target,
         method: &Method,
         headers: &HeaderMap,
-    ) -> Result<()> {
+    ) -> Result<Admitted> {
         let opens = |token: &str| self.tokens.check(&target.address, token).is_some();
         let sent = text(headers, PREVIEW_TOKEN_HEADER);
         let is_own_request = || {
@@ -87,7 +94,7 @@ impl Access {
         };
         let has_cookie = self.site.cookies(headers, COOKIE).any(|token| opens(&token));
         if sent.is_some_and(opens) || (has_cookie && is_own_request()) {
-            return Ok(());
+            return Ok(Admitted::Owner);
         }
 
         let shares = self.shares(&target.address).await?;
@@ -99,7 +106,7 @@ impl Access {
             || sent.is_some_and(is_shared)
             || (has_cookie && is_own_request())
         {
-            Ok(())
+            Ok(Admitted::Visitor)
         } else if has_cookie {
             Err(Code::Forbidden.because("A private preview takes no requests from other pages."))
         } else if is_navigation(headers) {

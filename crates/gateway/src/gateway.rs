@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{Router, extract::Request, response::Response};
-use http::Method;
+use http::{HeaderValue, Method, header};
 use sablon_projects::Projects;
 use sablon_protocol::{
     Code, Id, Result,
@@ -17,13 +17,15 @@ use crate::{
     Site,
     access::{Access, LINK_PATH},
     address::{Address, OUR_PATHS, Target},
+    console::{self, CONSOLE_PATH},
     from_app::Fence,
     headers::text,
     page::Language,
-    presence::{self, INPUT_PATH, SCRIPT_PATH},
+    presence::{self, INPUT_PATH},
     proxy::Proxy,
     published,
     replies::{refusal, uncached},
+    script::{SCRIPT_PATH, script},
     site::is_navigation,
     waiting::{self, PROGRESS_PATH},
 };
@@ -102,7 +104,7 @@ impl Gateway {
         if request.uri().path().strip_prefix(OUR_PATHS) == Some(LINK_PATH) {
             return access.follow_link(target, request.uri()).await.map(uncached);
         }
-        access.admit(target, request.method(), request.headers()).await?;
+        let admitted = access.admit(target, request.method(), request.headers()).await?;
         let sandbox = projects.sandbox_of(&target.address.project).await?;
 
         if let Some(path) = request.uri().path().strip_prefix(OUR_PATHS) {
@@ -113,9 +115,12 @@ impl Gateway {
                     Language::of(request.headers()),
                 )
                 .await),
-                SCRIPT_PATH => Ok(presence::script()),
+                SCRIPT_PATH => Ok(script()),
                 INPUT_PATH if request.method() == Method::POST => {
                     presence::take_input(&sandbox).await
+                }
+                CONSOLE_PATH if request.method() == Method::POST => {
+                    console::take_report(&sandbox, target.address.port, admitted, request).await
                 }
                 _ => Err(Code::NotFound.because(format!("Paths in `{OUR_PATHS}` are Sablon's."))),
             };
@@ -123,6 +128,10 @@ impl Gateway {
         if request.method() == Method::CONNECT {
             return Err(Code::MethodNotAllowed.because("A preview does not take CONNECT."));
         }
-        proxy.forward(&sandbox, target, request).await
+        let mut response = proxy.forward(&sandbox, target, request).await?;
+        // Left to guess, a browser would go on showing files that have just been changed.
+        let caching = response.headers_mut().entry(header::CACHE_CONTROL);
+        caching.or_insert(HeaderValue::from_static("no-store"));
+        Ok(response)
     }
 }

@@ -5,6 +5,7 @@
 
 mod access;
 mod address;
+mod console;
 mod from_app;
 mod gateway;
 mod headers;
@@ -13,6 +14,7 @@ mod presence;
 mod proxy;
 mod published;
 mod replies;
+mod script;
 mod site;
 mod to_app;
 mod token;

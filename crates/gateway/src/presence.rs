@@ -2,24 +2,18 @@
 
 use std::time::Duration;
 
-use axum::{
-    body::Body,
-    response::{IntoResponse, Response},
-};
-use futures::{StreamExt, stream};
-use http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::Response;
+use http::{HeaderMap, StatusCode};
 use sablon_protocol::{Code, Result, api::Cause};
 use sablon_sandboxes::{Guest, Request, Sandbox};
 
 use crate::{
-    address::OUR_PATHS,
     headers::text,
     replies::uncached,
     site::{cookie_pairs, is_navigation, is_referred_by},
 };
 
-/// Both are under [`OUR_PATHS`].
-pub(crate) const SCRIPT_PATH: &str = "input.js";
+/// Under `OUR_PATHS`.
 pub(crate) const INPUT_PATH: &str = "input";
 /// How long the report of a click may trail a request that the click caused.
 const REPORT_DELAY: Duration = Duration::from_secs(3);
@@ -73,47 +67,6 @@ impl Presence {
 pub(crate) async fn take_input(sandbox: &Sandbox) -> Result<Response> {
     sandbox.request_without_waiting(Request::Look, Cause::Preview).await?;
     Ok(uncached(StatusCode::NO_CONTENT))
-}
-
-pub(crate) fn script() -> Response {
-    let headers =
-        [(header::CONTENT_TYPE, "text/javascript"), (header::CACHE_CONTROL, "max-age=3600")];
-    (headers, include_str!("input.js")).into_response()
-}
-
-/// Adds the script after the end of a page, where browsers still run it. So nothing is parsed or
-/// held back, and the app's own markup is exactly as it was sent.
-pub(crate) fn with_script(mut page: Response) -> Response {
-    let headers = page.headers();
-    let kind = text(headers, "content-type").unwrap_or_default().to_ascii_lowercase();
-    let is_whole_page = kind.starts_with("text/html")
-        && !kind.contains("utf-16")
-        && !matches!(page.status().as_u16(), 204..=399)
-        && text(headers, "content-encoding").is_none_or(|coding| coding == "identity")
-        && text(headers, "content-disposition").is_none_or(|it| it.starts_with("inline"));
-    if !is_whole_page {
-        return page;
-    }
-    let nonce = nonce(headers).map(|nonce| format!(" nonce=\"{nonce}\"")).unwrap_or_default();
-    let tag = format!("<script src=\"{OUR_PATHS}{SCRIPT_PATH}\"{nonce}></script>");
-    if let Some(length) = text(headers, "content-length").and_then(|it| it.parse::<u64>().ok()) {
-        let longer = HeaderValue::from(length.saturating_add(tag.len() as u64));
-        page.headers_mut().insert(header::CONTENT_LENGTH, longer);
-    }
-    page.map(|body| {
-        Body::from_stream(body.into_data_stream().chain(stream::iter([Ok(tag.into())])))
-    })
-}
-
-/// What the page's own policy lets scripts run by.
-fn nonce(headers: &HeaderMap) -> Option<&str> {
-    let policy = text(headers, "content-security-policy")?;
-    let rules = policy.split_once("script-src").map_or(policy, |(_, rules)| rules);
-    let (nonce, _) = rules.split_once("'nonce-")?.1.split_once('\'')?;
-    nonce
-        .bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte))
-        .then_some(nonce)
 }
 
 #[cfg(test)]

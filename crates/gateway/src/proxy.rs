@@ -17,7 +17,8 @@ use crate::{
     address::Target,
     from_app,
     headers::{leave_hop, text},
-    presence::{self, Presence},
+    presence::Presence,
+    script::with_script,
     to_app,
     upstream::Pool,
     waiting::Patience,
@@ -67,7 +68,7 @@ impl Proxy {
         hold.take_if(|_| presence != Presence::Present && is_endless(&response, &client));
         let mut response = end_hop(response, client, hold);
         from_app::confine(response.headers_mut(), &self.site, target);
-        Ok(if is_page { presence::with_script(response) } else { response })
+        Ok(if is_page { with_script(response) } else { response })
     }
 
     /// The outer error is about reaching the app, and the inner one about its answer.

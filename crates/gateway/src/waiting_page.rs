@@ -8,7 +8,7 @@ use sablon_protocol::{
 };
 
 use crate::{
-    address::OUR_PATHS, page::Language, presence::SCRIPT_PATH, replies::uncached,
+    address::OUR_PATHS, page::Language, replies::uncached, script::SCRIPT_PATH,
     waiting::PROGRESS_PATH,
 };
 

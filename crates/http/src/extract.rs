@@ -2,7 +2,7 @@
 
 use axum::{
     body::{Body, Bytes},
-    extract::{self, FromRequest, FromRequestParts, Request, WebSocketUpgrade},
+    extract::{self, DefaultBodyLimit, FromRequest, FromRequestParts, Request, WebSocketUpgrade},
     http::{HeaderMap, StatusCode, header, request::Parts},
 };
 use futures::{Stream, TryStreamExt};
@@ -23,16 +23,19 @@ fn invalid(why: impl Into<String>) -> Error {
 }
 
 /// A JSON body, whatever type it is labelled with. No body at all reads as `{}`.
-pub(crate) struct JsonBody<T>(pub(crate) T);
+pub(crate) struct JsonBody<T, const MAX: usize = MAX_JSON_BYTES>(pub(crate) T);
 
-impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
+impl<T: DeserializeOwned, S: Sync + Send, const MAX: usize> FromRequest<S> for JsonBody<T, MAX> {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, state: &S) -> Answer<Self> {
+    async fn from_request(mut request: Request, state: &S) -> Answer<Self> {
+        DefaultBodyLimit::max(MAX).apply(&mut request);
         let body = Bytes::from_request(request, state).await.map_err(|refusal| {
             match refusal.status() {
-                StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge
-                    .because("A JSON body is at most 2 MiB. Send anything larger as a file."),
+                StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge.because(format!(
+                    "A JSON body is at most {} MiB. Send anything larger as a file.",
+                    MAX >> 20
+                )),
                 _ => invalid(refusal.body_text()),
             }
         })?;

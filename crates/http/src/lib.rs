@@ -13,12 +13,12 @@ use std::sync::Arc;
 
 use axum::{
     Json, Router,
-    extract::DefaultBodyLimit,
     http::{Method, Uri},
     middleware,
     routing::{get, post},
 };
 use sablon_accounts::Accounts;
+use sablon_assistant::Assistant;
 use sablon_gateway::{Gateway, Site};
 use sablon_projects::Projects;
 use sablon_protocol::Code;
@@ -30,6 +30,7 @@ use crate::problem::Problem;
 
 pub struct Core {
     pub accounts: Accounts,
+    pub assistant: Assistant,
     pub projects: Projects,
     pub publisher: Publisher,
     pub sandboxes: Sandboxes,
@@ -48,7 +49,6 @@ pub fn router(core: Shared) -> Router {
         .route_layer(require_caller.clone())
         .route("/openapi.json", get(async move || Json(openapi::Document::clone(&document))))
         .layer(middleware::from_fn(stream_socket::carry))
-        .layer(DefaultBodyLimit::max(extract::MAX_JSON_BYTES))
         .layer(middleware::map_request(linger::linger));
     Router::new()
         .nest(openapi::PREFIX, api)

@@ -13,5 +13,8 @@ pub use self::{door::router, stdio::bridge};
 fn introduction() -> ServerConfig {
     ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
         .with_server_info(Implementation::new("sablon", env!("CARGO_PKG_VERSION")))
-        .with_instructions(sablon_tools::RULES)
+        .with_instructions(format!(
+            "{}- If the workspace has an AGENTS.md, read and follow it.\n",
+            sablon_tools::RULES
+        ))
 }

@@ -5,7 +5,7 @@ use sablon_accounts::Caller;
 use sablon_projects::Project;
 use sablon_protocol::{
     Code, Result,
-    api::{self, Cause, GitImport, NewProject, NewRemote, ProjectChanges, ProjectFilter},
+    api::{self, Cause, GitImport, NewProject, NewRemote, ProjectFilter},
 };
 use sablon_sandboxes::Request;
 use sablon_tools::{Description, Object, parse};
@@ -31,15 +31,6 @@ struct Create {
     starter: Option<String>,
     /// In place of a starter: the HTTPS address of a public Git repository to begin with.
     repository: Option<String>,
-}
-
-/// Set the shell line that runs on each new container, to put system packages back. It runs at the
-/// next restart.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct SetUp {
-    /// An empty one removes it.
-    command: String,
 }
 
 /// Start, pause, restart, turn off or archive the sandbox, all of which keep its files; or delete
@@ -71,11 +62,10 @@ struct Link {
     port: Option<u16>,
 }
 
-pub(crate) fn descriptions() -> [Description; 5] {
+pub(crate) fn descriptions() -> [Description; 4] {
     [
         Description::of::<List>("list_projects", true),
         Description::of::<Create>("create_project", false),
-        of_a_project(Description::of::<SetUp>("set_setup_command", false)),
         of_a_project(Description::of::<Power>("power", false)),
         of_a_project(Description::of::<Link>("preview_link", true)),
     ]
@@ -99,14 +89,6 @@ impl Door {
                 let remote = NewRemote { url, ..NewRemote::default() };
                 let from = GitImport { project: new, remote, branch: None };
                 Ok(summary(&self.projects.import_repository(caller, from).await?))
-            }
-            "set_setup_command" => {
-                let mut project = self.project(caller, &mut arguments).await?;
-                let setup = Some(parse::<SetUp>(arguments)?.command);
-                self.projects
-                    .change(&mut project, ProjectChanges { setup, ..Default::default() })
-                    .await?;
-                Ok("It will run on the next container.".into())
             }
             "power" => power(&self.project(caller, &mut arguments).await?, parse(arguments)?).await,
             "preview_link" => {

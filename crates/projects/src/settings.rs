@@ -28,6 +28,15 @@ impl Projects {
 }
 
 impl Project {
+    pub async fn set_setup(&self, line: &str) -> Result<()> {
+        let setup = checks::optional_command(line)?;
+        let set = |spec: &mut Spec| {
+            spec.setup = setup;
+            Ok(())
+        };
+        self.sandbox.change(set).await
+    }
+
     async fn require_room(&self, disk_mb: u32) -> Result<()> {
         let record = self.sandbox.record();
         let used = match record.current_archive() {

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 use sablon_accounts::Caller;
 use sablon_protocol::{
     Code, Error, Result,
-    api::{Amount, Grouping, Usage, UsageLine, UsageQuery},
+    api::{Amount, Grouping, Tokens, Usage, UsageLine, UsageQuery},
 };
 use sablon_store::{Interval, Subject};
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,7 @@ struct Tally {
     millis: u64,
     millicpu_millis: u128,
     megabyte_millis: u128,
+    tokens: Tokens,
 }
 
 impl Projects {
@@ -55,6 +56,10 @@ impl Projects {
             let mut intervals = self.store.intervals(&subject.sandbox, calendar.period.clone());
             while let Some(interval) = intervals.try_next().await? {
                 calendar.spread(interval, &mut days)?;
+            }
+            let mut spent = self.store.tokens(&subject.sandbox, calendar.period.clone());
+            while let Some((at, tokens)) = spent.try_next().await? {
+                days.entry(calendar.zone.to_datetime(at).date()).or_default().tokens += tokens;
             }
             for (day, tally) in days {
                 total += tally;
@@ -132,6 +137,7 @@ impl Calendar {
                 millis: millis as u64,
                 millicpu_millis: millis * u128::from(interval.millicpus),
                 megabyte_millis: millis * u128::from(interval.memory_mb),
+                tokens: Tokens::default(),
             };
             start = next;
         }
@@ -148,6 +154,7 @@ impl AddAssign for Tally {
         self.millis += more.millis;
         self.millicpu_millis += more.millicpu_millis;
         self.megabyte_millis += more.megabyte_millis;
+        self.tokens += more.tokens;
     }
 }
 
@@ -158,7 +165,7 @@ impl Prices {
         let costs = [(self.cpu_hour, cpu_hours), (self.gb_hour, memory_gb_hours)];
         let cost =
             costs.iter().filter_map(|(price, hours)| Some((*price)? * hours)).reduce(|a, b| a + b);
-        Amount { running_ms: tally.millis, cpu_hours, memory_gb_hours, cost }
+        Amount { running_ms: tally.millis, cpu_hours, memory_gb_hours, cost, tokens: tally.tokens }
     }
 }
 

@@ -48,6 +48,10 @@ pub enum Code {
     /// It was built, and did not answer.
     ReleaseFailed,
     PushFailed,
+    /// No model is connected.
+    NoModel,
+    /// The model's provider refused, or could not be reached.
+    ModelFailed,
     OutOfMemory,
     UnexpectedStop,
     StartTimeout,
@@ -74,6 +78,7 @@ impl Code {
             Self::AlreadyExists
             | Self::Conflict
             | Self::Interrupted
+            | Self::NoModel
             | Self::OutOfMemory
             | Self::UnexpectedStop
             | Self::RestoreFailed => 409,
@@ -86,7 +91,7 @@ impl Code {
             | Self::PushFailed => 422,
             Self::Exhausted => 429,
             Self::Internal => 500,
-            Self::NothingListening => 502,
+            Self::NothingListening | Self::ModelFailed => 502,
             Self::Asleep | Self::RegionFull | Self::MachineUnavailable => 503,
             Self::Unresponsive | Self::StartTimeout => 504,
             Self::DiskFull => 507,

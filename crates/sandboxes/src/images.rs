@@ -33,7 +33,7 @@ impl Images {
         scratch_dir: PathBuf,
     ) -> Result<Self> {
         let default = Image { id: default, source: DEFAULT.into() };
-        let current = store.chosen_image().await?.unwrap_or(default.clone()).into();
+        let current = store.chosen().await?.unwrap_or(default.clone()).into();
         let this = Self { store, machine, scratch_dir, default, current, choosing: Mutex::new(()) };
         this.keep_ready().await?;
         Ok(this)
@@ -63,7 +63,7 @@ impl Images {
     /// Makes an image the current one, or with `None` the default.
     pub async fn choose(&self, image: Option<Image>) -> Result<Image> {
         let _one_at_a_time = self.choosing.lock().await;
-        self.store.choose_image(image.as_ref()).await?;
+        self.store.choose(image.as_ref()).await?;
         *self.current.write() = image.unwrap_or(self.default.clone());
         self.keep_ready().await?;
         Ok(self.current())

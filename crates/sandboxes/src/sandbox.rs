@@ -12,7 +12,7 @@ use sablon_protocol::{
     Code, Error, Id, Result,
     api::{Cause, Operation, Process, State, Warning},
 };
-use sablon_store::SandboxRecord;
+use sablon_store::{Revision, SandboxRecord};
 use tokio::{
     sync::{mpsc, oneshot, watch},
     task::JoinHandle,
@@ -20,7 +20,7 @@ use tokio::{
 };
 
 use crate::{
-    Context, Guest,
+    Console, Context, Guest,
     activity::Activity,
     archive::{Advance, Rescue},
     configuration::Configuration,
@@ -45,6 +45,7 @@ pub(crate) struct Live {
     pub(crate) applied: tokio::sync::Mutex<Option<Configuration>>,
     pub(crate) progress: watch::Sender<Advance>,
     pub(crate) samples: Mutex<Samples>,
+    console: Console,
     pub(crate) foreground: Mutex<Option<JoinHandle<()>>>,
     /// The commands and terminals at the last pause, so that listing them wakes nothing.
     pub(crate) frozen: Mutex<Vec<Process>>,
@@ -61,6 +62,7 @@ impl Live {
             applied: Default::default(),
             progress: Default::default(),
             samples: Default::default(),
+            console: Default::default(),
             foreground: Default::default(),
             frozen: Default::default(),
             rescue: Default::default(),
@@ -157,6 +159,22 @@ impl Sandbox {
     pub async fn outlive(&self, guest: &Guest) {
         let has_moved_on = |now: &Snapshot| now.ready_guest().as_ref() != Some(guest);
         _ = self.snapshots.clone().wait_for(has_moved_on).await;
+    }
+
+    /// Waits until, after that revision, somebody pauses, turns off, archives or deletes it.
+    pub async fn put_away(&self, after: u64) {
+        let is_put_away = |now: &Snapshot| {
+            let Revision { number, cause, status, .. } = &now.record.latest;
+            let is_rising = matches!(status.state, State::Starting | State::Waking);
+            let has_just_failed = status.state == State::Failed && status.operation.is_none();
+            (*number > after && *cause == Cause::Request)
+                && !(status.is_ready() || is_rising || has_just_failed)
+        };
+        _ = self.snapshots.clone().wait_for(is_put_away).await;
+    }
+
+    pub fn console(&self) -> &Console {
+        &self.live.console
     }
 
     pub(crate) fn running_guest(&self) -> Option<Guest> {

@@ -10,6 +10,8 @@ mod records;
 mod remotes;
 mod sandboxes;
 mod shares;
+mod tokens;
+mod turns;
 mod versions;
 
 use std::path::Path;
@@ -23,10 +25,12 @@ use sqlx::{
 pub use apps::AppKey;
 pub use credentials::CredentialKind;
 pub use ledger::{Interval, Subject};
+pub use platform::Choice;
 pub use projects::{Idempotency, ProjectQuery, ProjectRecord, name_taken};
 pub use records::{Revision, SandboxRecord, Storage};
 pub use remotes::{GitAccess, RemoteRecord};
 pub use shares::ShareRecord;
+pub use turns::Picture;
 
 /// Append only: a released migration is checked against its hash.
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -35,6 +39,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("versions", include_str!("../migrations/versions.sql")),
     ("remotes", include_str!("../migrations/remotes.sql")),
     ("apps", include_str!("../migrations/apps.sql")),
+    ("conversations", include_str!("../migrations/conversations.sql")),
 ];
 
 #[derive(Clone)]

@@ -1,6 +1,7 @@
 //! What an operator has chosen for the whole platform.
 
 use sablon_protocol::{OrInternal, Result, api::Image};
+use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{query, sqlite::SqliteRow};
 
 use crate::{
@@ -8,26 +9,37 @@ use crate::{
     columns::{Columns, json},
 };
 
+/// It is stored as JSON under its name.
+pub trait Choice: Serialize + DeserializeOwned + Send + Unpin {
+    const NAME: &str;
+}
+
+/// With none chosen it is the default image, which changes with Sablon's version.
+impl Choice for Image {
+    const NAME: &str = "image";
+}
+
 impl Store {
-    /// `None` stands for the default image, which changes with Sablon's version.
-    pub async fn chosen_image(&self) -> Result<Option<Image>> {
-        query("SELECT value FROM platform WHERE name = 'image'")
+    pub async fn chosen<C: Choice>(&self) -> Result<Option<C>> {
+        query("SELECT value FROM platform WHERE name = $1")
+            .bind(C::NAME)
             .try_map(|row: SqliteRow| row.json("value"))
             .fetch_optional(&self.readers)
             .await
             .map(Option::flatten)
-            .or_internal("reading the platform's image")
+            .or_internal("reading a choice for the platform")
     }
 
-    pub async fn choose_image(&self, image: Option<&Image>) -> Result<()> {
+    pub async fn choose<C: Choice>(&self, choice: Option<&C>) -> Result<()> {
         query(
-            "INSERT INTO platform (name, value) VALUES ('image', $1)
+            "INSERT INTO platform (name, value) VALUES ($1, $2)
              ON CONFLICT (name) DO UPDATE SET value = excluded.value",
         )
-        .bind(json(&image))
+        .bind(C::NAME)
+        .bind(json(&choice))
         .execute(&self.writer)
         .await
-        .or_internal("recording the platform's image")?;
+        .or_internal("recording a choice for the platform")?;
         Ok(())
     }
 }

@@ -6,6 +6,7 @@
 mod disk;
 mod host;
 mod janitor;
+pub mod model;
 mod project;
 mod server;
 mod traces;

@@ -1,4 +1,4 @@
-//! Running a command.
+//! Running a command, now or on each new container.
 
 use sablon_projects::Project;
 use sablon_protocol::{
@@ -37,5 +37,25 @@ impl Call for Run {
             Some(format!("[Exit code {}]", exit.exit_code)),
         ];
         Ok(Vec::from_iter(parts.into_iter().flatten()).join("\n"))
+    }
+}
+
+/// Set the shell line that runs on each new container, to put system packages back. It replaces the
+/// line before, and does not run now.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SetUp {
+    /// An empty one removes it.
+    command: String,
+}
+
+impl Call for SetUp {
+    const NAME: &str = "set_setup_command";
+
+    async fn run(self, project: &Project) -> Result<String> {
+        let before = project.sandbox.record().spec.setup.clone();
+        project.set_setup(&self.command).await?;
+        let replaced = before.map(|line| format!(" It replaces: {line}")).unwrap_or_default();
+        Ok(format!("It will run on the next container.{replaced}"))
     }
 }

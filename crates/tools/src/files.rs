@@ -175,6 +175,18 @@ fn relative(path: &str) -> String {
 
 /// With its version.
 async fn read(project: &Project, path: &str) -> Result<(String, String)> {
+    let (bytes, version) = read_bytes(project, path).await?;
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let not_text = || Code::InvalidRequest.because(format!("{path} is not UTF-8 text."));
+    Ok((text.ok_or_else(not_text)?, version))
+}
+
+/// For prose that is never written back, and may have been saved by any editor.
+pub(crate) async fn read_loosely(project: &Project, path: &str) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(project, path).await?.0).0.into_owned())
+}
+
+async fn read_bytes(project: &Project, path: &str) -> Result<(Vec<u8>, String)> {
     let (entry, body) = project.sandbox.read_file(relative(path)).await?;
     let (mut body, mut bytes) = (pin!(body), Vec::new());
     while let Some(chunk) = body.try_next().await? {
@@ -185,9 +197,7 @@ async fn read(project: &Project, path: &str) -> Result<(String, String)> {
             );
         }
     }
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let not_text = || Code::InvalidRequest.because(format!("{path} is not UTF-8 text."));
-    Ok((text.ok_or_else(not_text)?, entry.version))
+    Ok((bytes, entry.version))
 }
 
 async fn write(project: &Project, path: &str, text: String, only_if: Precondition) -> Result<()> {
@@ -198,5 +208,6 @@ async fn write(project: &Project, path: &str, text: String, only_if: Preconditio
         )));
     }
     let (size, body) = (text.len() as u64, stream::once(ready(Ok(text.into()))));
+    project.sandbox.console().forget();
     project.sandbox.write_file(relative(path), only_if, size, body).await.map(drop)
 }

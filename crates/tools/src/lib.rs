@@ -14,6 +14,8 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+pub use self::text::{Mask, fit};
+
 /// What an agent must know of a sandbox.
 pub const RULES: &str = include_str!("rules.md");
 
@@ -48,10 +50,19 @@ pub fn all() -> Vec<Tool> {
         Tool::of::<files::List>(),
         Tool::of::<files::Find>(),
         Tool::of::<commands::Run>(),
+        Tool::of::<commands::SetUp>(),
         Tool::of::<services::Manage>(),
         Tool::of::<services::ReadLog>(),
         Tool::of::<preview::Check>(),
     ]
+}
+
+/// What the project's `AGENTS.md` says, in whatever case its name is written.
+pub async fn instructions(project: &Project) -> Option<String> {
+    let listing = project.sandbox.list_folder(String::new(), String::new()).await.ok()?;
+    let file = listing.items.iter().find(|it| it.name.eq_ignore_ascii_case("AGENTS.md"))?;
+    let text = files::read_loosely(project, &file.name).await.ok()?;
+    Some(Mask::of(project).over(&text))
 }
 
 impl Tool {
@@ -72,9 +83,9 @@ pub async fn answer(
     project: &Project,
     call: impl Future<Output = Result<String>>,
 ) -> Result<String> {
-    let mask = text::Mask::of(project);
+    let mask = Mask::of(project);
     match call.await {
-        Ok(answer) => Ok(text::fit(mask.over(&answer))),
+        Ok(answer) => Ok(fit(mask.over(&answer), text::LONGEST)),
         Err(error) => Err(error.code.because(mask.over(&error.message))),
     }
 }

@@ -24,11 +24,13 @@ use crate::{
 const TIME_TO_LISTEN: Duration = Duration::from_secs(15);
 /// A dev server may compile the page first.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(40);
+/// For an open page to take in the latest change, and report on it.
+const TIME_TO_RUN: Duration = Duration::from_millis(1500);
 const SHOWN_CHARACTERS: usize = 3000;
 
-/// Request a path from the app. It answers with the status, the start of the body, and the end of
-/// the server's log, where build errors are. No script is run: with Vite, request a module such as
-/// /src/App.tsx to see whether it builds.
+/// Request a path from the app. It answers with the status, the start of the body, the end of the
+/// server's log, where build errors are, and the errors in the user's browser if the preview is
+/// open there. With Vite, request a module such as /src/App.tsx to see whether it builds.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Check {
@@ -58,6 +60,7 @@ impl Call for Check {
                 Err(_) => format!("The app had not finished answering after {TIME_TO_ANSWER:?}."),
             },
         };
+        report += &browser_errors(project, port).await;
         let record = project.sandbox.record();
         if let Some(service) = record.spec.services.iter().find(|it| it.run.port == Some(port)) {
             let (name, log) =
@@ -65,6 +68,18 @@ impl Call for Check {
             report += &format!("\n[The end of the log of {name}]\n{log}");
         }
         Ok(report)
+    }
+}
+
+async fn browser_errors(project: &Project, port: u16) -> String {
+    let console = project.sandbox.console();
+    if console.errors(port).is_some() {
+        sleep(TIME_TO_RUN).await;
+    }
+    match console.errors(port).as_deref() {
+        None => "\n[No browser has the preview open, so its scripts have not been run]".into(),
+        Some([]) => "\n[The browser's console has no errors]".into(),
+        Some(errors) => format!("\n[Errors in the browser's console]\n{}", errors.join("\n")),
     }
 }
 

@@ -6,10 +6,10 @@ use sablon_projects::Project;
 pub(crate) const LONGEST: usize = 40_000;
 
 /// Each secret's value, the longest first, with what stands for it.
-pub(crate) struct Mask(Vec<(String, String)>);
+pub struct Mask(Vec<(String, String)>);
 
 impl Mask {
-    pub(crate) fn of(project: &Project) -> Self {
+    pub fn of(project: &Project) -> Self {
         Self::new(project.sandbox.variables())
     }
 
@@ -30,7 +30,7 @@ impl Mask {
         self.0.iter().map(|(_, mask)| mask.as_str()).find(|mask| text.contains(mask))
     }
 
-    pub(crate) fn over(&self, text: &str) -> String {
+    pub fn over(&self, text: &str) -> String {
         self.0.iter().fold(text.to_owned(), |text, (value, mask)| text.replace(value, mask))
     }
 }
@@ -43,12 +43,12 @@ fn is_secret(name: &str, value: &str) -> bool {
 }
 
 /// Keeps the start and the end, where a command says what it does and how that went.
-pub(crate) fn fit(text: String) -> String {
-    if text.len() <= LONGEST {
+pub fn fit(text: String, longest: usize) -> String {
+    if text.len() <= longest {
         return text;
     }
-    let head = text.floor_char_boundary(LONGEST / 4);
-    let tail = text.ceil_char_boundary(text.len() - LONGEST * 3 / 4);
+    let head = text.floor_char_boundary(longest / 4);
+    let tail = text.ceil_char_boundary(text.len() - longest * 3 / 4);
     format!("{}\n[{} bytes are left out]\n{}", &text[..head], tail - head, &text[tail..])
 }
 
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn a_long_text_keeps_both_ends_and_says_what_is_missing() {
-        let fitted = fit(format!("first{}last", "é".repeat(LONGEST)));
+        let fitted = fit(format!("first{}last", "é".repeat(LONGEST)), LONGEST);
         assert!(
             fitted.starts_with("firsté")
                 && fitted.ends_with("élast")

@@ -9,7 +9,7 @@ import {
   Smartphone,
   Tablet,
 } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { api, data, inProject } from "../api/client.ts";
 import { t } from "../i18n/index.ts";
 import { useProject } from "../project/context.ts";
@@ -17,6 +17,7 @@ import { Button, IconButton, IconLink } from "../ui/Button.tsx";
 import { Form, VERBATIM } from "../ui/Form.tsx";
 import { Choices, Menu } from "../ui/Menu.tsx";
 import { type Ports, usePorts } from "./ports.ts";
+import { reloads } from "./reloading.ts";
 import { Sharing } from "./Sharing.tsx";
 import { Stage } from "./Stage.tsx";
 import { useWhereabouts } from "./whereabouts.ts";
@@ -47,6 +48,8 @@ export default function PreviewPanel() {
   const visitKey = `${port} ${visit.count}`;
   const shown = pathIn(useWhereabouts(access?.url, visitKey) ?? path);
   const goTo = (path: string) => setVisit({ port, path, count: visit.count + 1 });
+  const reload = useEffectEvent(() => goTo(shown));
+  useEffect(() => reloads.subscribe(() => reload()), []);
   // The link signs the browser in to the preview, and leads to its root.
   const url = access && (path === "/" ? access.link : access.url + path);
   return (

@@ -4,12 +4,15 @@
 import { AppWindow } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
+import { FixButton } from "../chat/FixButton.tsx";
 import { t } from "../i18n/index.ts";
 import { useSettled } from "../lib/time.ts";
 import { hasProcesses, isReady, useProject } from "../project/context.ts";
 import { NotReady, PausedPill } from "../project/NotReady.tsx";
+import { useServices } from "../project/records.ts";
 import { Button } from "../ui/Button.tsx";
 import { Empty } from "../ui/Notice.tsx";
+import { PageErrors } from "./PageErrors.tsx";
 import type { Ports } from "./ports.ts";
 
 /** All that an app needs, except to lead the Studio's own tab elsewhere. */
@@ -46,6 +49,7 @@ export function Stage({ ports, url, width, onLoad }: Props) {
           onLoad={onLoad}
         />
       )}
+      {source && !staysDown && <PageErrors origin={new URL(source).origin} />}
       {source && !staysDown ? <PausedPill /> : <Absence {...ports} />}
     </div>
   );
@@ -53,6 +57,7 @@ export function Stage({ ports, url, width, onLoad }: Props) {
 
 function Absence({ port, isListening, isKnown }: Ports) {
   const { id, sandbox, isAttended, attend } = useProject();
+  const hasCrashed = useServices()?.some((it) => it.port === port && it.exit_code);
   const linkTo = (panel: "terminal" | "logs") => (
     <Link className="button" href={`/projects/${id}/${panel}`}>
       {t(`preview.see.${panel}`)}
@@ -70,6 +75,7 @@ function Absence({ port, isListening, isKnown }: Ports) {
   return port ? (
     <Empty title={t("preview.waiting")} text={t("preview.waiting.text", { port })}>
       {linkTo("logs")}
+      {hasCrashed && <FixButton error={t("chat.fix.down", { port })} />}
     </Empty>
   ) : (
     <Empty icon={AppWindow} title={t("preview.none")} text={t("preview.none.text")}>

@@ -3,6 +3,7 @@
 import { RotateCw, X } from "lucide-react";
 import { useState } from "react";
 import type { Code, Schemas } from "../api/types.ts";
+import { FixButton } from "../chat/FixButton.tsx";
 import { t } from "../i18n/index.ts";
 import { say, translate } from "../i18n/server.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
@@ -58,11 +59,17 @@ function Failure({ reason, message }: Schemas["Failure"]) {
 
 function Warning({ kind, message }: Schemas["Warning"]) {
   const [isRead, setRead] = useState(false);
-  const close = <IconButton icon={X} label={t("close")} onClick={() => setRead(true)} />;
+  const words = translate(message) ?? t(`warning.${kind}`);
+  const actions = (
+    <>
+      {["setup_failed", "install_failed"].includes(kind) && <FixButton error={words} />}
+      <IconButton icon={X} label={t("close")} onClick={() => setRead(true)} />
+    </>
+  );
   return (
     !isRead && (
-      <Notice tone="warn" actions={close}>
-        {translate(message) ?? t(`warning.${kind}`)}
+      <Notice tone="warn" actions={actions}>
+        {words}
       </Notice>
     )
   );

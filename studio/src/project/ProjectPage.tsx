@@ -1,8 +1,9 @@
 import "./project.css";
-import { PanelRight, SearchX, Unplug } from "lucide-react";
+import { PanelRight, SearchX, Sparkles, Unplug } from "lucide-react";
 import { Link, Redirect } from "wouter";
 import { hasCode } from "../api/client.ts";
 import type { Project } from "../api/types.ts";
+import { isChatOpen } from "../chat/sending.ts";
 import { t } from "../i18n/index.ts";
 import { explain } from "../i18n/server.ts";
 import { isWide } from "../lib/media.ts";
@@ -32,7 +33,7 @@ export function ProjectPage({ idOrName, panel }: { idOrName: string; panel?: str
   if (record && record.id !== idOrName)
     return <Redirect replace to={`/projects/${record.id}/${panel ?? "preview"}`} />;
   if (record && !isGone) {
-    return <Opened record={record} panel={PANEL_NAMES.find((it) => it === panel) ?? "preview"} />;
+    return <Opened record={record} asked={PANEL_NAMES.find((it) => it === panel) ?? "preview"} />;
   }
   return (
     <Plain>
@@ -47,12 +48,14 @@ export function ProjectPage({ idOrName, panel }: { idOrName: string; panel?: str
   );
 }
 
-function Opened({ record, panel }: { record: Project; panel: PanelName }) {
+function Opened({ record, asked }: { record: Project; asked: PanelName }) {
   useTitle(record.name);
   const { sandbox, isCutOff } = useLiveSandbox(record);
   const attendance = useAttendance(record.id, sandbox);
   const { isAttended, attend } = attendance;
   const [hasRoom, isBeside] = [useStore(isWide), useStore(previewBeside)];
+  const hasChat = useStore(isChatOpen);
+  const panel = hasRoom && asked === "chat" ? "preview" : asked;
   return (
     <ProjectContext value={{ ...record, sandbox, isAttended, attend }}>
       <Header last={<PowerMenu />}>
@@ -69,6 +72,14 @@ function Opened({ record, panel }: { record: Project; panel: PanelName }) {
         </div>
         <PanelTabs current={panel} attendance={attendance} />
         <div className="row tools">
+          {hasRoom && (
+            <IconButton
+              icon={Sparkles}
+              label={t("chat.show")}
+              aria-pressed={hasChat}
+              onClick={() => isChatOpen.set(!hasChat)}
+            />
+          )}
           {hasRoom && panel !== "preview" && (
             <IconButton
               icon={PanelRight}
@@ -82,7 +93,12 @@ function Opened({ record, panel }: { record: Project; panel: PanelName }) {
       <main className="column project">
         {sandbox.operation && <Progress operation={sandbox.operation} />}
         <Banners isCutOff={isCutOff} />
-        <Workspace current={panel} attendance={attendance} isSplit={hasRoom && isBeside} />
+        <Workspace
+          current={panel}
+          attendance={attendance}
+          isSplit={hasRoom && isBeside}
+          hasChat={hasRoom && hasChat}
+        />
       </main>
     </ProjectContext>
   );

@@ -1,8 +1,10 @@
-// The panels, with the preview beside the one in use.
+// The panels, with the assistant on one side of the one in use and the preview on the other.
 
 import { useState } from "react";
 import { Link } from "wouter";
 import { t } from "../i18n/index.ts";
+import { isWide } from "../lib/media.ts";
+import { useStore } from "../lib/store.ts";
 import { Boundary } from "../shell/Boundary.tsx";
 import { Split } from "../ui/Split.tsx";
 import type { Attendance } from "./attendance.ts";
@@ -16,9 +18,10 @@ interface Props {
 
 export function PanelTabs({ current, attendance }: Props) {
   const { id } = useProject();
+  const hasRoom = useStore(isWide);
   return (
     <nav className="panel-tabs" aria-label={t("panels")}>
-      {PANEL_NAMES.map((name) => {
+      {PANEL_NAMES.filter((name) => name !== "chat" || !hasRoom).map((name) => {
         const { icon: Icon, wakes } = PANELS[name];
         return (
           <Link
@@ -38,9 +41,15 @@ export function PanelTabs({ current, attendance }: Props) {
   );
 }
 
-export function Workspace({ current, attendance, isSplit }: Props & { isSplit: boolean }) {
+interface Layout {
+  isSplit: boolean;
+  hasChat: boolean;
+}
+
+export function Workspace({ current, attendance, isSplit, hasChat }: Props & Layout) {
   const show = current === "preview" ? "second" : isSplit ? "both" : "first";
-  const isShown = (name: PanelName) => name === current || (name === "preview" && isSplit);
+  const isShown = (name: PanelName) =>
+    name === current || (name === "preview" && isSplit) || (name === "chat" && hasChat);
   // Once shown, a panel stays mounted, and keeps its frame, its terminals or its undo history.
   const [seen, setSeen] = useState<PanelName[]>([]);
   const mounted = PANEL_NAMES.filter((name) => seen.includes(name) || isShown(name));
@@ -63,9 +72,16 @@ export function Workspace({ current, attendance, isSplit }: Props & { isSplit: b
     );
   };
   return (
-    <Split name="workspace" initial={58} show={show}>
-      {mounted.filter((name) => name !== "preview").map(render)}
-      {mounted.filter((name) => name === "preview").map(render)}
+    <Split
+      name="assistant"
+      initial={27}
+      show={current === "chat" ? "first" : hasChat ? "both" : "second"}
+    >
+      {mounted.filter((name) => name === "chat").map(render)}
+      <Split name="workspace" initial={58} show={show}>
+        {mounted.filter((name) => name !== "preview" && name !== "chat").map(render)}
+        {mounted.filter((name) => name === "preview").map(render)}
+      </Split>
     </Split>
   );
 }

@@ -7,6 +7,7 @@ import {
   History,
   ScrollText,
   Settings,
+  Sparkles,
   SquareTerminal,
 } from "lucide-react";
 import { lazy } from "react";
@@ -14,6 +15,7 @@ import Preview from "../preview/PreviewPanel.tsx";
 
 /** Input in a panel that `wakes` resumes the sandbox. The others can be read while it sleeps. */
 export const PANELS = {
+  chat: { icon: Sparkles, wakes: false, Panel: lazy(() => import("../chat/ChatPanel.tsx")) },
   preview: { icon: AppWindow, wakes: true, Panel: Preview },
   code: { icon: Code, wakes: true, Panel: lazy(() => import("../code/CodePanel.tsx")) },
   terminal: {

@@ -4,6 +4,7 @@ import { Boxes, ChartLine, Plus, SearchX, Unplug } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { Project } from "../api/types.ts";
+import { useModel } from "../chat/model.ts";
 import { day, number } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { explain } from "../i18n/server.ts";
@@ -16,6 +17,7 @@ import { Empty, Notice } from "../ui/Notice.tsx";
 import { Import } from "./Import.tsx";
 import { type Listed, useKeptFresh, useProjects } from "./listing.ts";
 import { NewProject } from "./NewProject.tsx";
+import { PromptBox } from "./PromptBox.tsx";
 import { StarterTile, starterTitle } from "./starters.tsx";
 
 /** So that "ete" finds "Été". */
@@ -27,6 +29,7 @@ export function ProjectsPage() {
   const [search, setSearch] = useState("");
   const [isCreating, setCreating] = useState(false);
   const [isImporting, setImporting] = useState(false);
+  const hasModel = !!useModel()?.model;
   const found = useMemo(() => {
     const wanted = fold(search.trim());
     return all?.filter(({ project }) => fold(project.name).includes(wanted));
@@ -61,6 +64,7 @@ export function ProjectsPage() {
               </>
             )}
           </header>
+          {hasModel && <PromptBox />}
           {found && <List key={search} projects={found} />}
           {!all && error && <Empty icon={Unplug} title={explain(error)} />}
           {all?.length === 0 && (

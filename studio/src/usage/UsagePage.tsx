@@ -6,7 +6,7 @@ import { Download } from "lucide-react";
 import { useState } from "react";
 import { api, data } from "../api/client.ts";
 import type { Schemas } from "../api/types.ts";
-import { calendarDay, decimal, duration, money } from "../i18n/format.ts";
+import { calendarDay, decimal, duration, money, number } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { download } from "../lib/transfer.ts";
 import { Header } from "../shell/Header.tsx";
@@ -75,12 +75,14 @@ export default function UsagePage() {
 
 function Ledger({ by, items, currency, ...total }: Schemas["Usage"]) {
   const isPriced = currency && total.cost != null;
+  const hasTokens = total.tokens.input > 0;
   const row = (key: string, name: string, amount: Schemas["Amount"]) => (
     <tr key={key}>
       <th scope="row">{name}</th>
       <td>{duration(amount.running_ms)}</td>
       <td className="wide-only">{decimal(amount.cpu_hours)}</td>
       <td className="wide-only">{decimal(amount.memory_gb_hours)}</td>
+      {hasTokens && <td>{number(amount.tokens.input + amount.tokens.output)}</td>}
       {isPriced && <td>{money(amount.cost ?? 0, currency)}</td>}
     </tr>
   );
@@ -92,6 +94,7 @@ function Ledger({ by, items, currency, ...total }: Schemas["Usage"]) {
           <th>{t("usage.running")}</th>
           <th className="wide-only">{t("usage.cpuHours")}</th>
           <th className="wide-only">{t("usage.gbHours")}</th>
+          {hasTokens && <th>{t("usage.tokens")}</th>}
           {isPriced && <th>{t("usage.cost")}</th>}
         </tr>
       </thead>

@@ -58,14 +58,14 @@ function Resources() {
 function Billing() {
   const usage = useRecords("usage", readUsage, 2000).data;
   const sandbox = useRecords("deadlines", readDeadlines, 2000).data;
-  const daily = (key: "running_ms" | "cost" | "cpu_hours") => ({
+  const daily = (of: (amount: Schemas["Amount"]) => number) => ({
     shape: "bars" as const,
-    headline: [usage?.[key] ?? 0, t("usage.period", { count: DAYS })] as [number, string],
+    headline: [usage ? of(usage) : 0, t("usage.period", { count: DAYS })] as [number, string],
     points: days().map((day) => ({
       when: calendarDay(day),
       value: (usage?.items ?? [])
         .filter((line) => line.key === day)
-        .reduce((sum, line) => sum + (line[key] ?? 0), 0),
+        .reduce((sum, line) => sum + of(line), 0),
     })),
   });
   const currency = usage?.cost == null ? undefined : usage.currency;
@@ -76,20 +76,33 @@ function Billing() {
   ];
   return (
     <Section title={t("usage.billing")} text={text.filter(Boolean).join(" ")} layout="figures">
-      <Chart title={t("usage.running")} color="green" format={duration} {...daily("running_ms")} />
+      <Chart
+        title={t("usage.running")}
+        color="green"
+        format={duration}
+        {...daily((it) => it.running_ms)}
+      />
       {currency ? (
         <Chart
           title={t("usage.cost")}
           color="accent"
           format={(cost) => money(cost, currency)}
-          {...daily("cost")}
+          {...daily((it) => it.cost ?? 0)}
         />
       ) : (
         <Chart
           title={t("usage.cpuHours")}
           color="accent"
           format={decimal}
-          {...daily("cpu_hours")}
+          {...daily((it) => it.cpu_hours)}
+        />
+      )}
+      {!!usage?.tokens.input && (
+        <Chart
+          title={t("usage.tokens")}
+          color="violet"
+          format={decimal}
+          {...daily(({ tokens }) => tokens.input + tokens.output)}
         />
       )}
     </Section>

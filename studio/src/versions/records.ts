@@ -3,6 +3,7 @@ import { refresh } from "../api/cache.ts";
 import { api, data, inProject } from "../api/client.ts";
 import type { Schemas } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
+import { reloadPreview } from "../preview/reloading.ts";
 import { isAsleep, useProject } from "../project/context.ts";
 
 export type Version = Schemas["Version"];
@@ -31,6 +32,7 @@ export function useRestore() {
     mutationFn: (version: string) =>
       data(api.POST(`${VERSIONS}/{version}/restore`, { params: { path: { project, version } } })),
     onMutate: attend,
+    onSuccess: reloadPreview,
     onSettled: () => refreshVersions(project),
   });
 }

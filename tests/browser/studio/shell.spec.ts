@@ -101,6 +101,7 @@ for (const [colorScheme, width] of [
 
 test("panels are resized by pointer and by keyboard", async ({ page, studio, newProject }) => {
   await studio.open(await newProject("shop", "--starter", "static"), "logs");
+  await studio.button("Show the assistant").click();
   const handle = page.getByRole("separator");
   await expect(studio.app.locator("h1")).toBeVisible();
   await handle.hover();

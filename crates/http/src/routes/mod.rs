@@ -2,6 +2,7 @@
 
 mod apps;
 mod archive;
+mod assistant;
 mod code;
 mod commands;
 mod files;
@@ -32,6 +33,7 @@ pub(crate) fn all() -> Routes {
     projects::routes()
         .merge(power::routes())
         .merge(commands::routes())
+        .merge(assistant::routes())
         .merge(terminals::routes())
         .merge(files::routes())
         .merge(services::routes())

@@ -81,6 +81,9 @@ fn table(usage: &Usage) -> csv::Result<Vec<u8>> {
         "cost",
         "currency",
         "purpose",
+        "input_tokens",
+        "cached_tokens",
+        "output_tokens",
     ])?;
     for line in &usage.items {
         let (amount, decimal) = (line.amount, |number: f64| format!("{number:.6}"));
@@ -93,6 +96,9 @@ fn table(usage: &Usage) -> csv::Result<Vec<u8>> {
             amount.cost.map(decimal).unwrap_or_default(),
             as_text(usage.currency.as_deref().unwrap_or_default()),
             line.purpose.to_string(),
+            amount.tokens.input.to_string(),
+            amount.tokens.cached.to_string(),
+            amount.tokens.output.to_string(),
         ])?;
     }
     Ok(table.into_inner().map_err(csv::IntoInnerError::into_error)?)

@@ -3,9 +3,11 @@
 
 mod access;
 mod code;
+mod conversation;
 mod files;
 mod git;
 mod images;
+mod model;
 mod processes;
 mod projects;
 mod publishing;
@@ -15,8 +17,8 @@ mod usage;
 mod versions;
 
 pub use self::{
-    access::*, files::*, images::*, processes::*, projects::*, publishing::*, sandbox::*,
-    services::*, usage::*,
+    access::*, conversation::*, files::*, images::*, model::*, processes::*, projects::*,
+    publishing::*, sandbox::*, services::*, usage::*,
 };
 pub use self::{code::*, git::*, versions::*};
 

@@ -66,6 +66,7 @@ pub enum Cause {
     Command,
     Terminal,
     File,
+    Assistant,
     Service,
     Preview,
     Resize,
@@ -167,5 +168,6 @@ display_as_on_the_wire!(
     super::Purpose,
     super::ReleaseState,
     super::ServiceState,
+    super::TurnState,
     super::ProjectKind
 );

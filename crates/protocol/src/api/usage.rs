@@ -1,5 +1,7 @@
 //! What sandboxes have used, and what they use now.
 
+use std::ops::AddAssign;
+
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -66,8 +68,26 @@ pub struct Amount {
     pub running_ms: u64,
     pub cpu_hours: f64,
     pub memory_gb_hours: f64,
-    /// Null unless the operator has set a price.
+    /// Of the running time. Null unless the operator has set a price.
     pub cost: Option<f64>,
+    /// What the assistant has used.
+    pub tokens: Tokens,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Tokens {
+    pub input: u64,
+    /// The part of `input` that the provider read from its cache.
+    pub cached: u64,
+    pub output: u64,
+}
+
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, more: Self) {
+        self.input += more.input;
+        self.cached += more.cached;
+        self.output += more.output;
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

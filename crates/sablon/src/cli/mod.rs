@@ -1,6 +1,7 @@
 //! The commands that talk to a server. Records go to stdout; hints and progress go to stderr.
 
 mod archive;
+mod chat;
 mod copy;
 mod download;
 mod exec;
@@ -10,6 +11,8 @@ mod image;
 mod import;
 mod links;
 mod mcp;
+mod model;
+mod narration;
 mod output;
 mod power;
 mod projects;
@@ -94,6 +97,13 @@ pub(crate) enum Command {
     Delete(Remote<power::Doomed>),
     /// Remove a project and all its files
     Remove(Remote<power::Doomed>),
+
+    /// Have the assistant work on a project
+    #[command(after_help = chat::HELP)]
+    Chat(Remote<chat::Chat>),
+    /// Show or change the assistant's model
+    #[command(after_help = model::EXAMPLES)]
+    Model(Remote<model::Model>),
 
     /// Run a command in a sandbox
     #[command(after_help = exec::HELP)]
@@ -185,6 +195,8 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Recover(it) => it.call(archive::recover).await,
         Command::Delete(it) => it.call(power::delete).await,
         Command::Remove(it) => it.call(power::remove).await,
+        Command::Chat(it) => it.call(chat::chat).await,
+        Command::Model(it) => it.call(model::model).await,
         Command::Exec(it) => it.call(exec::run).await,
         Command::Shell(it) => it.call(shell::shell).await,
         Command::Ps(it) => it.call(exec::ps).await,

@@ -19,7 +19,7 @@ use super::table::{Cell, table};
 pub(crate) struct Format {
     /// Print JSON
     #[arg(long, global = true)]
-    json: bool,
+    pub(super) json: bool,
 }
 
 impl Format {
@@ -87,6 +87,11 @@ pub(super) fn print(line: impl Display) -> Result<()> {
 pub(super) fn hint(line: impl Display) {
     // A hint that nobody reads is no reason to stop.
     let _ = write(io::stderr(), format!("{line}\n").as_bytes());
+}
+
+pub(super) fn ask_secretly(what: &str) -> Result<String> {
+    write(io::stderr(), format!("{what}: ").as_bytes())?;
+    Ok(console::Term::stderr().read_secure_line()?)
 }
 
 /// Spells out the characters that a terminal would obey: controls, and changes of direction.

@@ -62,10 +62,12 @@ pub(super) async fn usage(client: Client, report: Report) -> Result<()> {
             Cell::new(format_args!("{:.3}", amount.cpu_hours)),
             Cell::new(format_args!("{:.3}", amount.memory_gb_hours)),
             Cell::or_dash(cost.map(|(cost, currency)| format!("{cost:.2} {currency}"))),
+            Cell::new(amount.tokens.input + amount.tokens.output),
         ]
     };
     let first = format!("{:?}", usage.by).to_uppercase();
-    let mut rows = vec![[&first, "RUNNING", "CPU HOURS", "GB HOURS", "COST"].map(Cell::dim)];
+    let mut rows =
+        vec![[&first, "RUNNING", "CPU HOURS", "GB HOURS", "COST", "TOKENS"].map(Cell::dim)];
     let name = |line: &UsageLine| match line.purpose {
         Purpose::Sandbox => Cell::new(&line.name),
         other => Cell::new(format_args!("{} ({other})", line.name)),

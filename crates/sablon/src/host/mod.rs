@@ -43,8 +43,8 @@ pub(crate) enum Command {
 }
 
 pub(crate) fn run(command: Command) -> Result<ExitCode> {
-    let filter =
-        EnvFilter::try_from_env("SABLON_LOG").unwrap_or_else(|_| "warn,sablon=info".into());
+    let filter = EnvFilter::try_from_env("SABLON_LOG")
+        .unwrap_or_else(|_| "warn,sablon=info,genai=off".into());
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     log.with_ansi(std::io::stderr().is_terminal()).log_internal_errors(false).init();
 

@@ -5,6 +5,7 @@ use std::{fs, path::Path, sync::Arc};
 use anyhow::{Context, Result, bail};
 use axum::serve::ListenerExt;
 use sablon_accounts::Accounts;
+use sablon_assistant::{Assistant, Models};
 use sablon_gateway::{Gateway, Site};
 use sablon_http::Core;
 use sablon_machine::Paths;
@@ -65,11 +66,20 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
         studio_origin: site.studio_origin(),
         local_only: site.is_local(),
     };
-    let publisher = Publisher::open(store, sandboxes.clone(), &projects, config).await?;
+    let publisher = Publisher::open(store.clone(), sandboxes.clone(), &projects, config).await?;
     let gateway =
         Gateway::new(site.clone(), orders.secret_key, projects.clone(), publisher.clone());
-    let core =
-        Arc::new(Core { accounts, projects, publisher, sandboxes, gateway: gateway.clone(), site });
+    let models = Models::open(store.clone(), sandboxes.vault().clone(), settings.model.clone());
+    let assistant = Assistant::open(store, projects.clone(), models.await?, settings.caps).await?;
+    let core = Arc::new(Core {
+        accounts,
+        assistant,
+        projects,
+        publisher,
+        sandboxes,
+        gateway: gateway.clone(),
+        site,
+    });
 
     let listener = TcpListener::from_std(parent.held.try_clone()?.into())?;
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));

@@ -8,16 +8,18 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Arg, ArgMatches};
 use ipnet::IpNet;
+use sablon_assistant::{Caps, Model};
 use sablon_gateway::Site;
 use sablon_machine::{Floors, Swap};
 use sablon_projects::Prices;
+use sablon_protocol::api::NewModel;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::values::secret_key;
-use self::values::{currency, duration, folder_url, price, ranges, size, swap, token};
+use self::values::{count, currency, duration, folder_url, price, ranges, size, swap, token};
 
 pub(crate) const DEFAULT_DATA_DIR: &str = "/var/lib/sablon";
 const DEFAULT_FILE: &str = "/etc/sablon.toml";
@@ -49,6 +51,12 @@ const KEYS: &[(&str, Option<&str>, &str)] = &[
     ("cpu_hour_price", None, "What one CPU costs for an hour of running"),
     ("gb_hour_price", None, "What 1 GB of memory costs for an hour of running"),
     ("currency", Some("EUR"), "The prices' currency"),
+    ("model", None, "The assistant's model, as PROVIDER/MODEL [default: connected in the Studio]"),
+    ("model_url", None, "Its address, in place of the provider's own"),
+    ("model_key", None, "Its API key"),
+    ("model_window", None, "How many tokens it can hold [default: by provider]"),
+    ("turn_steps", Some("100"), "How many replies of the model one turn may have"),
+    ("turn_tokens", Some("2000000"), "How many tokens one turn may use, cached ones apart"),
     ("egress_allow", None, "Private ranges that sandboxes may reach, separated by commas"),
     ("runtime", Some("runc"), "The OCI runtime's program"),
 ];
@@ -69,6 +77,8 @@ pub(crate) struct Settings {
     pub(crate) swap: Swap,
     pub(crate) floors: Floors,
     pub(crate) prices: Prices,
+    pub(crate) model: Option<NewModel>,
+    pub(crate) caps: Caps,
     pub(crate) egress_allow: Vec<IpNet>,
     pub(crate) runtime: PathBuf,
 }
@@ -94,8 +104,7 @@ impl Given {
             pause_after: self.required("pause_after", duration)?,
             archive_after: self.required("archive_after", duration)?,
             start_timeout: self.required("start_timeout", duration)?,
-            max_running: self
-                .optional("max_running", |it| it.parse().context("write 1 or more"))?,
+            max_running: self.optional("max_running", count)?,
             swap: self.required("swap", swap)?,
             floors: Floors {
                 memory: self.optional("memory_floor", size)?,
@@ -106,6 +115,11 @@ impl Given {
                 gb_hour: self.optional("gb_hour_price", price)?,
                 currency: self.required("currency", currency)?,
             },
+            model: self.model()?,
+            caps: Caps {
+                steps: self.required("turn_steps", count)?.get(),
+                tokens: self.required("turn_tokens", count)?.get() as u64,
+            },
             egress_allow: self.optional("egress_allow", ranges)?.unwrap_or_default(),
             // A bare name is looked up on the PATH.
             runtime: self.required("runtime", |it| match it.contains('/') {
@@ -113,6 +127,22 @@ impl Given {
                 false => Ok(it.into()),
             })?,
         })
+    }
+
+    fn model(&self) -> Result<Option<NewModel>> {
+        let text = |key| self.optional(key, str::parse::<String>);
+        let (url, key) = (text("model_url")?, text("model_key")?);
+        let window = self.optional("model_window", |it| it.parse().context("write a number"))?;
+        let Some(name) = text("model")? else {
+            ensure!(
+                url.is_none() && key.is_none(),
+                "the model's address or key is set, and its name (SABLON_MODEL) is not"
+            );
+            return Ok(None);
+        };
+        let model = NewModel { name, url, key, window };
+        Model::check(&model).context("the model's settings (SABLON_MODEL…) are not valid")?;
+        Ok(Some(model))
     }
 
     fn fill_from(&mut self, file: &std::path::Path) -> Result<()> {

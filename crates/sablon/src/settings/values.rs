@@ -1,6 +1,6 @@
 //! Reading the values of settings. Each error says what to write instead.
 
-use std::{path::PathBuf, str::FromStr, time::Duration};
+use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use ipnet::IpNet;
@@ -15,6 +15,10 @@ pub(super) fn token(text: &str) -> Result<String> {
 
 pub(crate) fn secret_key(text: &str) -> Result<[u8; 32]> {
     hex::FromHex::from_hex(text).context("write 64 hex digits")
+}
+
+pub(super) fn count(text: &str) -> Result<NonZeroUsize> {
+    text.parse().context("write 1 or more")
 }
 
 pub(super) fn duration(text: &str) -> Result<Duration> {

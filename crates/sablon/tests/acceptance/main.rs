@@ -5,6 +5,7 @@
 
 mod api;
 mod archives;
+mod assistant;
 mod capacity;
 mod cli;
 mod code;

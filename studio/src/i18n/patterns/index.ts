@@ -2,6 +2,7 @@
 // is, and `{Name}` for one of the clauses. The first pattern that fits is taken.
 
 import { archive } from "./archive.ts";
+import { assistant } from "./assistant.ts";
 import { code } from "./code.ts";
 import { files } from "./files.ts";
 import { git } from "./git.ts";
@@ -9,4 +10,12 @@ import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
 
 export { clauses as CLAUSES } from "./clauses.ts";
-export const SENTENCES = { ...sandbox, ...settings, ...archive, ...files, ...code, ...git };
+export const SENTENCES = {
+  ...sandbox,
+  ...settings,
+  ...archive,
+  ...files,
+  ...code,
+  ...git,
+  ...assistant,
+};

@@ -1,5 +1,6 @@
 // All that the Studio says, in English and then in French. A pair cannot lack a language.
 
+import { chat } from "./chat.ts";
 import { code } from "./code.ts";
 import { errors } from "./errors.ts";
 import { general } from "./general.ts";
@@ -16,6 +17,7 @@ export const words = {
   ...general,
   ...sandbox,
   ...panels,
+  ...chat,
   ...code,
   ...settings,
   ...usage,

@@ -58,6 +58,11 @@ impl Terminal {
         eventually("the terminal is raw", async || self.is_raw()).await;
     }
 
+    pub(super) async fn stops_echoing(&self) {
+        let modes = || tcgetattr(&self.master).unwrap().local_modes;
+        eventually("typing is unseen", async || !modes().contains(LocalModes::ECHO)).await;
+    }
+
     /// Waits for `text`, and gives what came before it.
     pub(super) async fn shows(&mut self, text: &str) -> String {
         let deadline = Instant::now() + PATIENCE;

@@ -9,6 +9,8 @@ const routes = {
   "/": (request, response) => response.end(JSON.stringify(request.headers)),
   "/with": (_, response, query) => response.writeHead(200, [...query].flat()).end(),
   "/echo": (request, response) => request.pipe(response),
+  "/page": (_, response) =>
+    response.setHeader("content-type", "text/html").end("\ufeff\r\n<!DocType html><p>"),
   "/peer": (request, response) => response.end(`${request.socket.remotePort}`),
   "/pid": (_, response) => response.end(`${process.pid}`),
   "/listeners": (_, response) => response.end(`${listeners}`),

@@ -63,3 +63,11 @@ async fn only_pages_get_the_script_and_under_their_own_policy() {
         assert_eq!(text(untouched).await, "");
     }
 }
+
+#[tokio::test]
+async fn the_script_comes_after_a_doctype_and_before_the_pages_own() {
+    let sablon = Sablon::start().await;
+    let shop = App::serving(&sablon, "shop").await;
+    let sent = send(shop.navigate("/page")).await.bytes().await.unwrap();
+    assert_eq!(sent, "\u{feff}\r\n<!DocType html><script src=\"/.sablon/input.js\"></script><p>");
+}
