@@ -43,7 +43,7 @@ for (const [kind, transport] of Object.entries(transports)) {
   test(`an agent builds and previews an app over ${kind}`, async ({ page }) => {
     const { client, call, does, isRefused } = await agent(await transport());
     expect(client.getInstructions()).toContain("$DATA_DIR");
-    expect((await client.listTools()).tools).toHaveLength(18);
+    expect((await client.listTools()).tools).toHaveLength(20);
     await call(false, "create_project", { name: "shop", starter: "vite-react" });
     try {
       const path = "src/App.tsx";
@@ -128,4 +128,24 @@ test("an agent saves a version, goes back to it, and makes a copy", async ({ new
     await client.close();
     await sablon(["remove", "twin", "--yes"]);
   }
+});
+
+test("an agent publishes an app, mends it and takes it down", async ({ page, newProject }) => {
+  await newProject("shop");
+  const { client, does, isRefused } = await agent(await transports.HTTP());
+  const server = `console.log("with", process.env.API_TOKEN);
+    require("http").createServer((_, answer) => answer.end("Tea")).listen(process.env.PORT);`;
+  await does("write_file", { path: "server.js", content: server });
+  expect(await does("publish", { dry_run: true })).toContain("start: node server.js");
+  expect(await isRefused("publish", { plan: { start: "node serve.js" } })).toContain(
+    "Cannot find module",
+  );
+  await page.goto(`${(await does("publish", { plan: {} })).split(" ").pop()}`);
+  await expect(page.getByText("Tea")).toBeVisible();
+
+  await does("manage_app", { action: "set", env: { API_TOKEN: "3e91b0c47d" } });
+  await expect.poll(() => does("manage_app", { action: "log" })).toContain("with [API_TOKEN]");
+  expect(await does("manage_app", { action: "unpublish" })).toContain(": unpublished");
+  expect(await does("manage_app", { action: "rollback" })).toMatch(/Release 2, .*: live/);
+  await client.close();
 });

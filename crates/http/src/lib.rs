@@ -44,7 +44,8 @@ pub fn router(core: Shared) -> Router {
     let (api, paths) = routes::all().split_for_parts();
     let document = Arc::new(openapi::document(paths));
     let require_caller = middleware::from_fn_with_state(core.clone(), auth::require_caller);
-    let mcp = sablon_mcp::router(core.projects.clone(), core.gateway.clone());
+    let mcp =
+        sablon_mcp::router(core.projects.clone(), core.gateway.clone(), core.publisher.clone());
     let api = api
         .route_layer(require_caller.clone())
         .route("/openapi.json", get(async move || Json(openapi::Document::clone(&document))))

@@ -18,6 +18,7 @@ use sablon_accounts::Caller;
 use sablon_gateway::Gateway;
 use sablon_projects::{Project, Projects};
 use sablon_protocol::{Code, Result};
+use sablon_publish::Publisher;
 use sablon_tools::{Description, Object, Tool};
 use serde_json::json;
 
@@ -25,12 +26,17 @@ use serde_json::json;
 pub(crate) struct Door {
     pub(crate) projects: Projects,
     pub(crate) gateway: Gateway,
+    pub(crate) publisher: Publisher,
     tools: Arc<[Tool]>,
 }
 
 /// Serves `/mcp`, for requests that have been given their [`Caller`].
-pub fn router<S: Clone + Send + Sync + 'static>(projects: Projects, gateway: Gateway) -> Router<S> {
-    let door = Door { projects, gateway, tools: sablon_tools::all().into() };
+pub fn router<S: Clone + Send + Sync + 'static>(
+    projects: Projects,
+    gateway: Gateway,
+    publisher: Publisher,
+) -> Router<S> {
+    let door = Door { projects, gateway, publisher, tools: sablon_tools::all().into() };
     // A page that rebinds its name to this address still has no token.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -56,6 +62,9 @@ impl Door {
             None if crate::code::descriptions().iter().any(|tool| tool.name == name) => {
                 self.call_on_code(caller, name, arguments).await
             }
+            None if crate::publishing::descriptions().iter().any(|tool| tool.name == name) => {
+                self.call_on_apps(caller, name, arguments).await
+            }
             None => self.call_on_projects(caller, name, arguments).await,
         }
     }
@@ -73,6 +82,7 @@ impl ServerHandler for Door {
     ) -> Result<ListToolsResult, ErrorData> {
         let in_a_project = self.tools.iter().map(|tool| of_a_project(tool.description.clone()));
         let in_a_project = in_a_project.chain(crate::code::descriptions());
+        let in_a_project = in_a_project.chain(crate::publishing::descriptions());
         let all = crate::projects::descriptions().into_iter().chain(in_a_project).map(|it| {
             let annotations = ToolAnnotations::new().read_only(it.is_read_only);
             model::Tool::new(it.name, it.text, it.arguments).with_annotations(annotations)

@@ -4,6 +4,7 @@ mod code;
 mod door;
 mod git;
 mod projects;
+mod publishing;
 mod stdio;
 
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};

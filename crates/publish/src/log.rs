@@ -8,7 +8,6 @@ use std::{
 };
 
 use async_stream::try_stream;
-use bstr::ByteSlice;
 use bytes::{Bytes, BytesMut};
 use futures::Stream;
 use sablon_protocol::{Code, OrInternal, Result};
@@ -40,8 +39,7 @@ impl Log {
     /// Whole lines, so that no secret is split.
     pub(crate) fn write(&self, output: &[u8]) {
         if *self.length.borrow() < MAX_OUTPUT {
-            let mask = |text: Vec<u8>, (name, value)| text.replace(value, format!("[{name}]"));
-            self.append(&self.secrets.lines().fold(output.to_vec(), mask));
+            self.append(&self.secrets.mask(output));
             if *self.length.borrow() >= MAX_OUTPUT {
                 self.say("The rest of the output is left out.");
             }
@@ -102,13 +100,22 @@ impl App {
             std::io::Result::Ok((file.metadata()?.len(), file))
         };
         let (length, file) = open().or_internal("opening a build log")?;
-        let secrets = Secrets::among(self.context.sandboxes.vault().open_readable(&spec.env));
+        let secrets = self.secrets(spec);
         Ok(Log {
             file,
             length: watch::Sender::new(length),
             secrets,
             cancelled: CancellationToken::new(),
         })
+    }
+
+    /// With the name of each of the app's secrets in place of its value, as in a build log.
+    pub fn masked(&self, text: &str) -> String {
+        String::from_utf8_lossy(&self.secrets(&self.record().spec).mask(text.as_bytes())).into()
+    }
+
+    fn secrets(&self, spec: &Spec) -> Secrets {
+        Secrets::among(self.context.sandboxes.vault().open_readable(&spec.env))
     }
 
     pub(crate) fn logs_dir(&self) -> PathBuf {

@@ -57,7 +57,7 @@ impl Publisher {
             Code::Conflict
                 .because("The app is being published already. Wait for that, or cancel it.")
         })?;
-        // Whoever has the turn may be removing layers, and has not seen that a build begins.
+        // In turn, since whoever has it may be removing the layers that no record names.
         app.in_turn(async move |app| {
             app.edit(|record| {
                 record.edits = new.plan.unwrap_or(record.edits.clone());
@@ -92,6 +92,10 @@ impl App {
     /// Gives up the release that is on its way, if there is one.
     pub fn cancel(&self) {
         self.underway.lock().iter().for_each(|it| it.cancelled.cancel());
+    }
+
+    pub(crate) fn is_publishing(&self) -> bool {
+        self.underway.lock().as_ref().is_some_and(|it| it.log_length.has_changed().is_ok())
     }
 
     async fn see_through(

@@ -149,8 +149,8 @@ fn databases(plan: &Plan, source: &Source, code: &CodeSummary) -> impl Iterator<
     paths.filter(is_taken).map(|path| {
         let message = format!(
             "{path:.200} is a database. In the image, it would be set back at each release. Keep it \
-             in $DATA_DIR and name it in .gitignore. If the app only reads it, add its path to \
-             `allow` in the plan."
+             in $DATA_DIR and name it in .gitignore. If the app only reads it, allow its path in \
+             the plan."
         );
         Obstacle { kind: ObstacleKind::Database, subject: path.into(), message }
     })

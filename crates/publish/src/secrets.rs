@@ -56,10 +56,15 @@ impl Secrets {
     }
 
     /// Each line of each value, with its name: a key in PEM is quoted with its breaks escaped.
-    pub(crate) fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
+    fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
         let lines =
             self.0.iter().flat_map(|(name, value)| value.lines().map(move |line| (&**name, line)));
         lines.filter(|(_, line)| line.len() >= SHORTEST && !line.starts_with("-----"))
+    }
+
+    pub(crate) fn mask(&self, text: &[u8]) -> Vec<u8> {
+        self.lines()
+            .fold(text.into(), |text, (name, value)| text.replace(value, format!("[{name}]")))
     }
 
     /// Those whose very names put them in the page.
@@ -97,7 +102,7 @@ pub(crate) fn served(name: &str, path: &str) -> Obstacle {
 }
 
 fn obstacle(name: &str, why: String) -> Obstacle {
-    let message = format!("{why} If it is meant to be public, add {name} to `allow` in the plan.");
+    let message = format!("{why} If it is meant to be public, allow {name} in the plan.");
     Obstacle { kind: ObstacleKind::Secret, subject: name.into(), message }
 }
 

@@ -8,6 +8,7 @@ use std::{
 
 use sablon_protocol::{Code, Id, OrInternal, Result, api::Cause};
 use sablon_sandboxes::Request;
+use tokio::time::timeout;
 
 use crate::{
     App, Context,
@@ -42,8 +43,13 @@ impl App {
     pub async fn remove(self: &Arc<Self>) -> Result<()> {
         let app = self.clone();
         let removal = tokio::spawn(async move {
-            app.cancel();
-            let _no_build = app.building.lock().await;
+            // A build that has only just been asked for cannot be cancelled yet.
+            let _no_build = loop {
+                app.cancel();
+                if let Ok(lock) = timeout(Duration::from_millis(50), app.building.lock()).await {
+                    break lock;
+                }
+            };
             app.in_turn(async |app| {
                 let context = &app.context;
                 context.store.remove_app(&app.key.id).await?;
@@ -87,7 +93,7 @@ impl App {
             self.context.sandboxes.discard(&volume).await;
         }
         // A build has layers that no record names yet. One that begins now waits for the turn.
-        if self.building.try_lock().is_ok() && self.require_presence().is_ok() {
+        if !self.is_publishing() && self.require_presence().is_ok() {
             _ = self.prune().await;
         }
     }

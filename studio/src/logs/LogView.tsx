@@ -1,3 +1,4 @@
+import "./logs.css";
 import { ArrowDown, ScrollText, SearchX } from "lucide-react";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import { t } from "../i18n/index.ts";
@@ -12,13 +13,16 @@ const LINE_HEIGHT = 19;
 const [DRAWN, SPARE] = [140, 20];
 
 interface Props {
-  service: string;
-  filter: string;
+  label: string;
+  /** Of what has the log, such as `services/dev`. */
+  path: string;
+  ends?: boolean;
+  filter?: string;
   isShown: boolean;
 }
 
-export function LogView({ service, filter, isShown }: Props) {
-  const live = useLog(useProject().id, service, isShown);
+export function LogView({ label, path, ends = false, filter = "", isShown }: Props) {
+  const live = useLog(useProject().id, path, ends, isShown);
   // Scrolling up holds the lines still, however fast new ones push the old ones out.
   const [held, setHeld] = useState<{ lines: string[]; top: number }>();
   const all = held?.lines ?? live;
@@ -49,7 +53,7 @@ export function LogView({ service, filter, isShown }: Props) {
         className="scroll log mono"
         role="log"
         aria-live="off"
-        aria-label={service}
+        aria-label={label}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: so that the keyboard can scroll it
         tabIndex={0}
         onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {

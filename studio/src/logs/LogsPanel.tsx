@@ -84,7 +84,8 @@ export default function LogsPanel({ isShown }: { isShown: boolean }) {
       {/* Deleting the files takes the logs too. */}
       <LogView
         key={`${name} ${sandbox.state === "off"}`}
-        service={name}
+        label={name}
+        path={`services/${name}`}
         filter={filter}
         isShown={isShown}
       />

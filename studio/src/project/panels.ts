@@ -4,6 +4,7 @@ import {
   AppWindow,
   ChartLine,
   Code,
+  Globe,
   History,
   ScrollText,
   Settings,
@@ -29,6 +30,7 @@ export const PANELS = {
     wakes: false,
     Panel: lazy(() => import("../versions/VersionsPanel.tsx")),
   },
+  publish: { icon: Globe, wakes: false, Panel: lazy(() => import("../publish/PublishPanel.tsx")) },
   usage: { icon: ChartLine, wakes: false, Panel: lazy(() => import("../usage/UsagePanel.tsx")) },
   settings: {
     icon: Settings,

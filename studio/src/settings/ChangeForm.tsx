@@ -16,21 +16,27 @@ export async function change(project: string, body: Changes): Promise<void> {
   await Promise.all([refresh("project"), refresh("records", project)]);
 }
 
-interface ChangeFormProps {
+interface SaveFormProps {
   verb?: string;
   /** What saving will do besides, such as a restart. */
   note?: string;
-  changes(values: Values): Changes;
+  save(values: Values): Promise<unknown>;
   children: ReactNode;
 }
 
-export function ChangeForm({ verb, note, changes, children }: ChangeFormProps) {
+type ChangeFormProps = Omit<SaveFormProps, "save"> & { changes(values: Values): Changes };
+
+export function ChangeForm({ changes, ...form }: ChangeFormProps) {
   const { id } = useProject();
-  const saving = useMutation({ mutationFn: (body: Changes) => change(id, body), meta: inForm });
+  return <SaveForm {...form} save={(values) => change(id, changes(values))} />;
+}
+
+export function SaveForm({ verb, note, save, children }: SaveFormProps) {
+  const saving = useMutation({ mutationFn: save, meta: inForm });
   const submit = (values: Values, form: HTMLFormElement) => {
     const typed = () => JSON.stringify([...new FormData(form)]);
     const sent = typed();
-    saving.mutate(changes(values), {
+    saving.mutate(values, {
       onSuccess() {
         // The fields' defaults are by now what the server has, but typing may have gone on.
         if (typed() === sent) form.reset();

@@ -5,15 +5,27 @@ import { useProject } from "../project/context.ts";
 import { IconButton } from "../ui/Button.tsx";
 import { TextArea } from "../ui/Form.tsx";
 import { Section } from "../ui/Section.tsx";
-import { ChangeForm, change } from "./ChangeForm.tsx";
+import { change, SaveForm } from "./ChangeForm.tsx";
 
 export function Variables() {
   const { id, env } = useProject();
-  const removal = useMutation({
-    mutationFn: (name: string) => change(id, { env: { [name]: null } }),
-  });
   return (
     <Section title={t("env")} text={t("env.text")}>
+      <VariableList env={env} note={t("env.note")} save={(changes) => change(id, changes)} />
+    </Section>
+  );
+}
+
+interface Props {
+  env: string[];
+  note?: string;
+  save(changes: { env?: Record<string, null>; dotenv?: string }): Promise<unknown>;
+}
+
+export function VariableList({ env, note, save }: Props) {
+  const removal = useMutation({ mutationFn: (name: string) => save({ env: { [name]: null } }) });
+  return (
+    <>
       {env.length > 0 && (
         <ul className="lines">
           {env.map((name) => (
@@ -33,13 +45,13 @@ export function Variables() {
           ))}
         </ul>
       )}
-      <ChangeForm
+      <SaveForm
         verb={t("env.add")}
-        note={t("env.note")}
-        changes={(values) => ({ dotenv: values("dotenv") })}
+        note={note}
+        save={(values) => save({ dotenv: values("dotenv") })}
       >
         <TextArea mono name="dotenv" rows={3} label={t("env.paste")} placeholder="API_KEY=…" />
-      </ChangeForm>
-    </Section>
+      </SaveForm>
+    </>
   );
 }

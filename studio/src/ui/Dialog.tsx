@@ -11,18 +11,22 @@ import { Form, Input, Refusal, type Values } from "./Form.tsx";
 interface DialogProps {
   title: string;
   text: string;
+  isWide?: boolean;
   onClose(): void;
   children?: ReactNode;
 }
 
 /** It is open for as long as it is rendered. */
-export function Dialog({ title, text, onClose, children }: DialogProps) {
+export function Dialog({ title, text, isWide, onClose, children }: DialogProps) {
   const [opener] = useState(findOpener);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="backdrop">
-          <Radix.Content className="dialog stack" onCloseAutoFocus={() => opener?.focus()}>
+          <Radix.Content
+            className={isWide ? "dialog stack wide" : "dialog stack"}
+            onCloseAutoFocus={() => opener?.focus()}
+          >
             <header>
               <Radix.Title>{title}</Radix.Title>
               <Radix.Description className="muted">{text}</Radix.Description>

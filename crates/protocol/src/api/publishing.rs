@@ -43,6 +43,29 @@ pub struct Plan {
     pub allow: Vec<String>,
 }
 
+impl Plan {
+    /// The fields that it has, by name, for showing.
+    pub fn lines(&self) -> Vec<(&'static str, String)> {
+        let yes = |holds: bool| holds.then(|| "yes".into());
+        let fields = [
+            ("kind", self.kind.map(|kind| kind.to_string())),
+            ("folder", self.folder.clone()),
+            ("dockerfile", self.dockerfile.clone()),
+            ("setup", self.setup.clone()),
+            ("install", self.install.clone()),
+            ("build", self.build.clone()),
+            ("output", self.output.clone()),
+            ("start", self.start.clone()),
+            ("port", self.port.map(|port| port.to_string())),
+            ("health", self.health.clone()),
+            ("private", yes(self.private)),
+            ("exclusive", yes(self.exclusive)),
+            ("allow", (!self.allow.is_empty()).then(|| self.allow.join(", "))),
+        ];
+        fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PlanKind {
@@ -75,6 +98,16 @@ pub struct Review {
     /// Those that the sandbox has, in its settings or an untracked `.env` file, and the app lacks.
     pub missing_variables: Vec<String>,
     pub obstacles: Vec<Obstacle>,
+}
+
+impl Review {
+    /// The plan's lines, and then what was found.
+    pub fn lines(&self) -> Vec<(&'static str, String)> {
+        let missing = &self.missing_variables;
+        let missing = (!missing.is_empty()).then(|| ("lacks", missing.join(", ")));
+        let stops = self.obstacles.iter().map(|obstacle| ("stops", obstacle.message.clone()));
+        self.plan.lines().into_iter().chain(missing).chain(stops).collect()
+    }
 }
 
 /// A reason to stop.

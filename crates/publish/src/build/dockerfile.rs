@@ -1,11 +1,12 @@
 //! A Dockerfile, built by buildah. Its steps are cached on a volume that the app keeps.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use sablon_images::Built;
 use sablon_protocol::{
     Result,
     api::Purpose,
+    guest::DATA,
     machine::{Files, Fittings},
 };
 
@@ -45,6 +46,12 @@ impl App {
         };
         let fittings = Fittings { data_of: record.steps, nests: true, ..Fittings::default() };
         let built = self.in_builder((fittings, Files::Empty), order, log, build).await?;
+        let volumes = built.configuration["config"]["Volumes"].as_object().into_iter().flatten();
+        for (path, _) in volumes.filter(|(path, _)| !Path::new(path).starts_with(DATA)) {
+            log.say(format_args!(
+                "Only /data outlives a release, and not the image's VOLUME {path:.200}."
+            ));
+        }
         if release.plan.port.is_none()
             && let Some(port) = port_of(&built)
         {

@@ -25,7 +25,8 @@ take_code() {
 # Whether the starter in the workspace has installed what the app lists.
 has_packages() {
     local file lists='{dependencies, devDependencies, optionalDependencies, overrides, workspaces}'
-    for file in package-lock.json pnpm-lock.yaml yarn.lock bun.lock requirements.txt uv.lock; do
+    [[ -d node_modules || -d .venv ]]
+    for file in package-lock.json pnpm-lock.yaml yarn.lock bun.lock pyproject.toml requirements.txt uv.lock; do
         [[ ! -e $file && ! -e /tmp/app/$file ]] || cmp -s "$file" "/tmp/app/$file"
     done
     [[ $(jq -S "$lists" package.json 2>/dev/null) == $(jq -S "$lists" /tmp/app/package.json 2>/dev/null) ]]

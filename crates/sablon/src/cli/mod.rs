@@ -1,5 +1,6 @@
 //! The commands that talk to a server. Records go to stdout; hints and progress go to stderr.
 
+mod apps;
 mod archive;
 mod chat;
 mod copy;
@@ -16,6 +17,7 @@ mod narration;
 mod output;
 mod power;
 mod projects;
+mod publish;
 mod relay;
 mod server;
 mod services;
@@ -146,6 +148,12 @@ pub(crate) enum Command {
     /// Let people with no account into one port of a project
     #[command(after_help = shares::EXAMPLES)]
     Share(Remote<shares::Shares>),
+    /// Build a project's code and deploy it at an address of its own
+    #[command(after_help = publish::EXAMPLES)]
+    Publish(Remote<publish::Publish>),
+    /// Manage a published app: its releases, variables, log, data and image
+    #[command(after_help = apps::EXAMPLES)]
+    App(Remote<apps::Apps>),
     /// Serve MCP on standard input and output, for a coding agent
     #[command(after_help = mcp::EXAMPLES)]
     Mcp(Remote<mcp::Bridge>),
@@ -211,6 +219,8 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Ports(it) => it.call(links::ports).await,
         Command::Preview(it) => it.call(links::preview).await,
         Command::Share(it) => it.call(shares::shares).await,
+        Command::Publish(it) => it.call(publish::publish).await,
+        Command::App(it) => it.call(apps::apps).await,
         Command::Mcp(it) => it.call(mcp::serve).await,
         Command::Image(it) => it.call(image::image).await,
     }

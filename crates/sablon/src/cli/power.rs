@@ -92,7 +92,7 @@ impl Doomed {
     }
 }
 
-fn ask(name: &str, effect: &str) -> Result<String> {
+pub(super) fn ask(name: &str, effect: &str) -> Result<String> {
     let warning = format!("This {effect} {}, and cannot be undone.", harmless(name));
     ensure!(io::stdin().is_terminal(), "{warning} To confirm, pass --yes or --confirm NAME.");
     hint(warning);

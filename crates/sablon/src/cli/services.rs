@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use console::Style;
 use futures::TryStreamExt;
-use sablon_client::{Client, ProjectClient};
+use sablon_client::{Client, Log, ProjectClient};
 use sablon_protocol::api::{NewService, Service, ServiceState, ServiceStatus};
 
 use super::{
@@ -154,7 +154,10 @@ pub(super) async fn logs(client: Client, Logs { project, service, follow }: Logs
         Some(name) => name,
         None => usual_service(&project.services().await?)?,
     };
-    let mut log = project.log(&name, 0, follow).await?;
+    print_log(project.log(&name, 0, follow).await?).await
+}
+
+pub(super) async fn print_log(mut log: Log) -> Result<()> {
     if log.offset > 0 {
         hint("sablon: the beginning of this log is no longer kept.");
     }

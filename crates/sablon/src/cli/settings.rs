@@ -97,7 +97,7 @@ pub(super) async fn set(client: Client, Set { target, changes: asked }: Set) -> 
     Ok(())
 }
 
-fn read_text(file: PathBuf) -> Result<String> {
+pub(super) fn read_text(file: PathBuf) -> Result<String> {
     let bytes = fs::read(&file).with_context(|| format!("Cannot read {}", file.display()))?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     anyhow::ensure!(!is_malformed, "{} is not UTF-8. Save it again as that.", file.display());

@@ -3,13 +3,15 @@
 
 import { archive } from "./archive.ts";
 import { assistant } from "./assistant.ts";
+import { clauses } from "./clauses.ts";
 import { code } from "./code.ts";
 import { files } from "./files.ts";
 import { git } from "./git.ts";
+import { buildSteps, publish } from "./publish.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
 
-export { clauses as CLAUSES } from "./clauses.ts";
+export const CLAUSES = { ...clauses, ...buildSteps };
 export const SENTENCES = {
   ...sandbox,
   ...settings,
@@ -18,4 +20,5 @@ export const SENTENCES = {
   ...code,
   ...git,
   ...assistant,
+  ...publish,
 };

@@ -5,6 +5,7 @@ import { code } from "./code.ts";
 import { errors } from "./errors.ts";
 import { general } from "./general.ts";
 import { panels } from "./panels.ts";
+import { publish } from "./publish.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
 import { transfers } from "./transfers.ts";
@@ -20,6 +21,7 @@ export const words = {
   ...chat,
   ...code,
   ...settings,
+  ...publish,
   ...usage,
   ...versions,
   ...transfers,

@@ -6,6 +6,7 @@ mod code;
 mod copy;
 mod exec;
 mod projects;
+mod publish;
 mod services;
 mod shell;
 mod terminal;
