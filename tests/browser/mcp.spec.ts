@@ -43,7 +43,7 @@ for (const [kind, transport] of Object.entries(transports)) {
   test(`an agent builds and previews an app over ${kind}`, async ({ page }) => {
     const { client, call, does, isRefused } = await agent(await transport());
     expect(client.getInstructions()).toContain("$DATA_DIR");
-    expect((await client.listTools()).tools).toHaveLength(20);
+    expect((await client.listTools()).tools).toHaveLength(22);
     await call(false, "create_project", { name: "shop", starter: "vite-react" });
     try {
       const path = "src/App.tsx";

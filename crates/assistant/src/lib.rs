@@ -18,14 +18,14 @@ use futures::{Stream, StreamExt, stream};
 use sablon_projects::{Project, Projects};
 use sablon_protocol::{
     Code, OrInternal, Result,
-    api::{NewMessage, Page, Turn, TurnEvent},
+    api::{Page, Turn, TurnEvent},
 };
 use sablon_store::Store;
 use sablon_tools::Tool;
 use serde::{Deserialize, Serialize};
 
 use self::desk::Desks;
-pub use self::{desk::LiveTurn, model::Model, models::Models};
+pub use self::{desk::LiveTurn, model::Model, models::Models, turn::Errand};
 
 /// What one turn may use.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -56,13 +56,6 @@ impl Assistant {
         store.interrupt_turns().await?;
         let (models, tools) = (Arc::new(models), sablon_tools::all().into());
         Ok(Self { store, projects, models, caps, tools, desks: Arc::default() })
-    }
-
-    /// Begins a turn, which goes on whether or not anyone follows it.
-    pub async fn send(&self, project: Project, message: NewMessage) -> Result<LiveTurn> {
-        // In a task, so that a caller who hangs up leaves no turn half begun.
-        let begin = tokio::spawn(turn::begin(self.clone(), project, message));
-        begin.await.or_internal("beginning a turn")?
     }
 
     /// Returns the turn once it has ended.

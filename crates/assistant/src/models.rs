@@ -69,6 +69,10 @@ impl Models {
         Ok(self.choice())
     }
 
+    pub fn require(&self) -> Result<()> {
+        self.current().map(drop)
+    }
+
     pub(crate) fn current(&self) -> Result<Arc<Model>> {
         self.current.read().clone().ok_or(Code::NoModel.because(
             "No model is connected. Connect one in the Studio's chat panel, with `sablon model \

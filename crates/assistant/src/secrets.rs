@@ -1,18 +1,17 @@
 //! Asking the person for a secret, and keeping secrets out of what is stored.
 
+use std::future::ready;
+
 use sablon_protocol::{
-    Env, Result,
-    api::{SecretRequest, Step},
+    Env,
+    api::{SecretRequest, Step, Turn},
 };
 use sablon_sandboxes::check_env;
-use sablon_tools::{Description, Mask, Object, parse};
+use sablon_tools::{Mask, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-
-pub(crate) const TOOL: &str = "ask_for_secret";
-pub(crate) const ANSWER: &str =
-    "The form is shown, and this turn ends. The next message says whether it was filled in.";
+use tokio::sync::watch;
 
 /// Show the person a form for a key or a password. It becomes an environment variable of commands
 /// and services, and you never see its value. Your turn ends, so ask for all that you need at once.
@@ -25,14 +24,17 @@ struct Ask {
     purpose: String,
 }
 
-pub(crate) fn description() -> Description {
-    Description::of::<Ask>(TOOL, true)
-}
-
-pub(crate) fn request(arguments: Object) -> Result<SecretRequest> {
-    let Ask { name, purpose } = parse(arguments)?;
-    check_env(&Env::from([(name.clone(), String::new())]))?;
-    Ok(SecretRequest { name, purpose })
+pub(crate) fn tool(turn: watch::Sender<Turn>) -> Tool {
+    Tool::new("ask_for_secret", move |Ask { name, purpose }| {
+        ready(check_env(&Env::from([(name.clone(), String::new())])).map(|()| {
+            turn.send_modify(|turn| {
+                turn.status.secrets.retain(|earlier| earlier.name != name);
+                turn.status.secrets.push(SecretRequest { name, purpose });
+            });
+            "The form is shown, and this turn ends. The next message says if it was filled in."
+                .into()
+        }))
+    })
 }
 
 pub(crate) fn masked(mut step: Step, mask: &Mask) -> Step {

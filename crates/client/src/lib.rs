@@ -5,6 +5,7 @@ mod apps;
 mod archive;
 mod assistant;
 mod code;
+mod deployments;
 mod error;
 mod files;
 mod git;

@@ -19,6 +19,7 @@ use axum::{
 };
 use sablon_accounts::Accounts;
 use sablon_assistant::Assistant;
+use sablon_devops::Devops;
 use sablon_gateway::{Gateway, Site};
 use sablon_projects::Projects;
 use sablon_protocol::Code;
@@ -31,6 +32,7 @@ use crate::problem::Problem;
 pub struct Core {
     pub accounts: Accounts,
     pub assistant: Assistant,
+    pub devops: Devops,
     pub projects: Projects,
     pub publisher: Publisher,
     pub sandboxes: Sandboxes,
@@ -44,8 +46,12 @@ pub fn router(core: Shared) -> Router {
     let (api, paths) = routes::all().split_for_parts();
     let document = Arc::new(openapi::document(paths));
     let require_caller = middleware::from_fn_with_state(core.clone(), auth::require_caller);
-    let mcp =
-        sablon_mcp::router(core.projects.clone(), core.gateway.clone(), core.publisher.clone());
+    let mcp = sablon_mcp::router(
+        core.projects.clone(),
+        core.gateway.clone(),
+        core.publisher.clone(),
+        core.devops.clone(),
+    );
     let api = api
         .route_layer(require_caller.clone())
         .route("/openapi.json", get(async move || Json(openapi::Document::clone(&document))))

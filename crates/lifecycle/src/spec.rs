@@ -40,6 +40,8 @@ pub enum Retention {
     Archive,
     /// They stay on the volume. Where another would be archived, it is turned off.
     Keep,
+    /// As `Keep`, and no copy of them is made: no download, no version and no duplicate.
+    Confine,
     /// They are never archived, and the sandbox is removed if it outlives the server that made it.
     Discard,
 }

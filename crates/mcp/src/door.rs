@@ -15,6 +15,7 @@ use rmcp::{
     },
 };
 use sablon_accounts::Caller;
+use sablon_devops::Devops;
 use sablon_gateway::Gateway;
 use sablon_projects::{Project, Projects};
 use sablon_protocol::{Code, Result};
@@ -27,6 +28,7 @@ pub(crate) struct Door {
     pub(crate) projects: Projects,
     pub(crate) gateway: Gateway,
     pub(crate) publisher: Publisher,
+    pub(crate) devops: Devops,
     tools: Arc<[Tool]>,
 }
 
@@ -35,8 +37,9 @@ pub fn router<S: Clone + Send + Sync + 'static>(
     projects: Projects,
     gateway: Gateway,
     publisher: Publisher,
+    devops: Devops,
 ) -> Router<S> {
-    let door = Door { projects, gateway, publisher, tools: sablon_tools::all().into() };
+    let door = Door { projects, gateway, publisher, devops, tools: sablon_tools::all().into() };
     // A page that rebinds its name to this address still has no token.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -65,6 +68,9 @@ impl Door {
             None if crate::publishing::descriptions().iter().any(|tool| tool.name == name) => {
                 self.call_on_apps(caller, name, arguments).await
             }
+            None if crate::devops::descriptions().iter().any(|tool| tool.name == name) => {
+                self.call_on_jobs(caller, name, arguments).await
+            }
             None => self.call_on_projects(caller, name, arguments).await,
         }
     }
@@ -83,6 +89,7 @@ impl ServerHandler for Door {
         let in_a_project = self.tools.iter().map(|tool| of_a_project(tool.description.clone()));
         let in_a_project = in_a_project.chain(crate::code::descriptions());
         let in_a_project = in_a_project.chain(crate::publishing::descriptions());
+        let in_a_project = in_a_project.chain(crate::devops::descriptions());
         let all = crate::projects::descriptions().into_iter().chain(in_a_project).map(|it| {
             let annotations = ToolAnnotations::new().read_only(it.is_read_only);
             model::Tool::new(it.name, it.text, it.arguments).with_annotations(annotations)

@@ -1,6 +1,7 @@
 //! MCP: a door onto the tools and the projects. Standard streams are a bridge to the HTTP door.
 
 mod code;
+mod devops;
 mod door;
 mod git;
 mod projects;

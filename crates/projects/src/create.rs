@@ -78,6 +78,7 @@ impl Projects {
             labels: new.labels,
             created_at: sablon_store::now(),
             idempotency,
+            job: None,
             sandbox: self.sandboxes.draft(caller.owner().clone(), spec, files),
         })
     }

@@ -5,6 +5,7 @@ mod create;
 mod dotenv;
 mod git;
 mod import;
+mod jobs;
 mod project;
 mod settings;
 mod shares;
@@ -24,6 +25,7 @@ use sablon_sandboxes::{Sandbox, Sandboxes};
 use sablon_store::{ProjectQuery, Store};
 
 pub use dotenv::parse as parse_dotenv;
+pub use git::Cloner;
 pub use project::Project;
 pub use settings::apply as change_spec;
 pub use usage::Prices;
@@ -55,8 +57,7 @@ impl Projects {
 
     pub async fn find(&self, caller: &Caller, id_or_name: &str) -> Result<Project> {
         let record = self.store.project_called(caller.owner(), id_or_name).await?;
-        let record = record.ok_or_else(|| no_project(id_or_name))?;
-        Ok(Project { sandbox: self.sandboxes.get(&record.sandbox.id).await?, record })
+        self.open(record.ok_or_else(|| no_project(id_or_name))?).await
     }
 
     /// In order of name.

@@ -13,6 +13,7 @@ use crate::checks;
 /// The service that serves a project's preview, unless another is asked for.
 pub(crate) const DEV_SERVICE: &str = "dev";
 
+#[derive(Clone)]
 pub struct Project {
     pub(crate) record: ProjectRecord,
     pub sandbox: Sandbox,
@@ -119,5 +120,6 @@ pub(crate) fn describe(
         created_at: project.created_at,
         sandbox: view,
         archive: sandbox.storage.archive.clone(),
+        job: project.job.clone(),
     }
 }

@@ -131,6 +131,8 @@ pub struct Fittings {
     pub data_of: Option<Id>,
     /// It may make user namespaces and mounts, as building an image does.
     pub nests: bool,
+    /// Not even its root can write in `/workspace`.
+    pub read_only: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

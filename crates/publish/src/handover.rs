@@ -115,7 +115,7 @@ impl App {
                 shelf: Some(self.key.id.clone()),
                 layers,
                 data_of: Some(data),
-                nests: false,
+                ..Fittings::default()
             },
             ..app
         })

@@ -48,7 +48,7 @@ impl Publisher {
         let (record, vault) = (self.record_of(project, &name_of(new)), self.0.sandboxes.vault());
         let edits = plan::checked(new.plan.clone().unwrap_or(record.edits))?;
         let (scratch, folder) = (self.0.config.scratch_dir.clone(), edits.folder.clone());
-        let code = async { spool(project.sandbox.download_code().await?, &scratch).await };
+        let code = async { spool(project.sandbox.code_to_build().await?, &scratch).await };
         let (code, summary) = tokio::try_join!(code, project.sandbox.summarise_code())?;
         let open = move || Source::open(&code, folder.as_deref()).map(|source| (code, source));
         let (code, source) = spawn_blocking(open).await.map_err(Error::internal)??;

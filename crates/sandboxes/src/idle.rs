@@ -32,7 +32,8 @@ impl IdleLimits {
     /// For one that is never archived.
     pub(crate) fn stop(self, record: &SandboxRecord) -> Option<Duration> {
         let is_paused = record.latest.status == State::Paused.into();
-        (is_paused && record.spec.retention == Retention::Keep).then_some(self.archive_after)
+        (is_paused && matches!(record.spec.retention, Retention::Keep | Retention::Confine))
+            .then_some(self.archive_after)
     }
 
     pub(crate) fn archive(self, record: &SandboxRecord) -> Option<Duration> {

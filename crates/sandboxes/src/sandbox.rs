@@ -106,7 +106,7 @@ impl Sandbox {
     /// Waits until the request is met, and returns the record as it was at that moment.
     /// The request goes ahead even if the caller stops waiting.
     pub async fn request(&self, request: Request, cause: Cause) -> Result<Arc<SandboxRecord>> {
-        self.live.activity.touch();
+        self.admit(request)?;
         Ok(self.ask_owner(|waiter| Message::Ask(Ask { request, cause, waiter })).await?.record)
     }
 
@@ -116,11 +116,16 @@ impl Sandbox {
         request: Request,
         cause: Cause,
     ) -> Result<Arc<SandboxRecord>> {
-        self.live.activity.touch();
+        self.admit(request)?;
         let mut answer = self.ask_in_passing(request, cause);
         let in_line = self.ask_owner(Message::Ping).await?;
         // One that is refused outright has its answer by now.
         Ok(answer.try_recv().unwrap_or(Ok(in_line))?.record)
+    }
+
+    fn admit(&self, request: Request) -> Result<()> {
+        self.live.activity.touch();
+        if request == Request::Archive { self.require_unconfined() } else { Ok(()) }
     }
 
     /// The guest, for someone who looks at the preview. A failed sandbox gives its failure.

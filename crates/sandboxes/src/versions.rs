@@ -33,6 +33,7 @@ impl Sandbox {
 
     /// If no file has changed since the current version, this gives that one.
     pub async fn save_version(&self, kind: VersionKind, label: String) -> Result<Version> {
+        self.require_unconfined()?;
         self.in_turn(async move |turn| {
             let saved = turn.save(kind, label).await?;
             // The version is saved, whatever becomes of this.

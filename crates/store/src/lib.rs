@@ -40,6 +40,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("remotes", include_str!("../migrations/remotes.sql")),
     ("apps", include_str!("../migrations/apps.sql")),
     ("conversations", include_str!("../migrations/conversations.sql")),
+    ("jobs", include_str!("../migrations/jobs.sql")),
 ];
 
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use sablon_protocol::{
     Code, Id, OrInternal, Result, Slug,
-    api::{Labels, ProjectKind, State},
+    api::{Job, Labels, ProjectKind, State},
     code::Saved,
 };
 use sqlx::{Row, SqliteConnection, query, sqlite::SqliteRow};
@@ -23,6 +23,7 @@ pub struct ProjectRecord {
     pub labels: Labels,
     pub created_at: Timestamp,
     pub idempotency: Option<Idempotency>,
+    pub job: Option<Job>,
     pub sandbox: SandboxRecord,
 }
 
@@ -47,7 +48,7 @@ macro_rules! select_projects {
     ($rest:literal) => {
         concat!(
             "SELECT s.*, p.id AS project_id, p.name, p.kind, p.starter, p.labels, p.created_at,
-                    p.idempotency_key, p.request_hash
+                    p.idempotency_key, p.request_hash, p.job
              FROM projects p JOIN sandboxes s ON s.id = p.sandbox_id ",
             $rest
         )
@@ -66,6 +67,7 @@ impl ProjectRecord {
             labels: row.json("labels")?,
             created_at: row.time("created_at")?,
             idempotency: idempotency.map(|(key, request_hash)| Idempotency { key, request_hash }),
+            job: row.json("job")?,
             sandbox: SandboxRecord::from_row(&row)?,
         })
     }
@@ -98,8 +100,17 @@ impl ProjectRecord {
                 .execute(&mut *connection)
                 .await?;
         }
+        if let Some(job) = &self.job {
+            write_job(&self.id, job, connection).await?;
+        }
         tell_ledger(&self.id, connection).await
     }
+}
+
+async fn write_job(project: &Id, job: &Job, connection: &mut SqliteConnection) -> sqlx::Result<()> {
+    let update = query("UPDATE projects SET job = $2, has_unfinished_job = $3 WHERE id = $1");
+    let update = update.bind(project.as_str()).bind(json(job));
+    update.bind(i64::from(!job.state.has_ended())).execute(connection).await.map(drop)
 }
 
 async fn tell_ledger(project: &Id, connection: &mut SqliteConnection) -> sqlx::Result<()> {
@@ -128,6 +139,19 @@ fn unless_taken(name: &str, outcome: sqlx::Result<()>) -> Result<()> {
 }
 
 impl Store {
+    pub async fn save_job(&self, project: &Id, job: &Job) -> Result<()> {
+        let save = async { write_job(project, job, &mut *self.writer.acquire().await?).await };
+        save.await.or_internal("saving a job")
+    }
+
+    pub async fn projects_with_unfinished_jobs(&self) -> Result<Vec<ProjectRecord>> {
+        let all = query(select_projects!("WHERE p.has_unfinished_job = 1"));
+        all.try_map(ProjectRecord::from_row)
+            .fetch_all(&self.readers)
+            .await
+            .or_internal("listing jobs")
+    }
+
     pub async fn add_project(&self, project: &ProjectRecord) -> Result<()> {
         self.add_project_with(project, &[]).await
     }

@@ -7,6 +7,8 @@ mod preview;
 mod services;
 mod text;
 
+use std::sync::Arc;
+
 use futures::future::BoxFuture;
 use sablon_projects::Project;
 use sablon_protocol::{Code, Result};
@@ -14,7 +16,10 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::text::{Mask, fit};
+pub use self::{
+    services::last_lines,
+    text::{Mask, fit},
+};
 
 /// What an agent must know of a sandbox.
 pub const RULES: &str = include_str!("rules.md");
@@ -30,10 +35,13 @@ pub struct Description {
     pub is_read_only: bool,
 }
 
+#[derive(Clone)]
 pub struct Tool {
     pub description: Description,
-    run: for<'a> fn(&'a Project, Object) -> BoxFuture<'a, Result<String>>,
+    run: Arc<Run>,
 }
+
+type Run = dyn for<'a> Fn(&'a Project, Object) -> BoxFuture<'a, Result<String>> + Send + Sync;
 
 trait Call: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
@@ -69,7 +77,24 @@ impl Tool {
     fn of<C: Call>() -> Self {
         Self {
             description: Description::of::<C>(C::NAME, C::IS_READ_ONLY),
-            run: |project, arguments| Box::pin(async { parse::<C>(arguments)?.run(project).await }),
+            run: Arc::new(|project, arguments| {
+                Box::pin(async { parse::<C>(arguments)?.run(project).await })
+            }),
+        }
+    }
+
+    /// A tool that acts on something of its maker's, and is described by its arguments' type.
+    pub fn new<A, F>(name: &'static str, run: impl Fn(A) -> F + Send + Sync + 'static) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        F: Future<Output = Result<String>> + Send + 'static,
+    {
+        Self {
+            description: Description::of::<A>(name, false),
+            run: Arc::new(move |_, arguments| {
+                let running = parse(arguments).map(&run);
+                Box::pin(async { running?.await })
+            }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Services, and their logs.
 
-use futures::TryStreamExt;
+use bytes::Bytes;
+use futures::{Stream, TryStreamExt};
 use sablon_projects::Project;
 use sablon_protocol::{
     Code, Result, Slug,
@@ -88,7 +89,10 @@ impl Call for ReadLog {
 }
 
 pub(crate) async fn end_of_log(project: &Project, service: Slug, lines: usize) -> Result<String> {
-    let (_, log) = project.sandbox.log(service, 0, false).await?;
+    last_lines(project.sandbox.log(service, 0, false).await?.1, lines).await
+}
+
+pub async fn last_lines(log: impl Stream<Item = Result<Bytes>>, lines: usize) -> Result<String> {
     let log = log.try_collect::<Vec<_>>().await?.concat();
     let log = String::from_utf8_lossy(&log);
     let mut last: Vec<_> = log.lines().rev().take(lines).collect();

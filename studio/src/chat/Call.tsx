@@ -7,6 +7,7 @@ import {
   FilePlus,
   FileText,
   Folder,
+  Globe,
   KeyRound,
   Package,
   ScrollText,
@@ -33,6 +34,9 @@ const TOOLS = {
   read_log: [ScrollText, "name"],
   check_preview: [AppWindow, "path"],
   ask_for_secret: [KeyRound, "name"],
+  ask_for_variables: [KeyRound, ""],
+  deploy: [Globe, ""],
+  read_logs: [ScrollText, "service"],
 } as const;
 
 const isKnown = (name: string): name is keyof typeof TOOLS => Object.hasOwn(TOOLS, name);

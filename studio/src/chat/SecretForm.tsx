@@ -3,17 +3,18 @@ import type { Schemas } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
 import { Button } from "../ui/Button.tsx";
 import { Form, Input, type Values } from "../ui/Form.tsx";
-import { useSend } from "./sending.ts";
 
-export function SecretForm({ secrets }: { secrets: Schemas["SecretRequest"][] }) {
-  const sending = useSend();
+interface Props {
+  secrets: Schemas["SecretRequest"][];
+  isBusy: boolean;
+  /** Without those that were left empty. */
+  onGive(env: Record<string, string>): void;
+}
+
+export function SecretForm({ secrets, isBusy, onGive }: Props) {
   const give = (values: Values) => {
-    const names = secrets.map(({ name }) => name).filter((name) => values(name).trim());
-    const env = Object.fromEntries(names.map((name) => [name, values(name).trim()]));
-    const text = t(names.length ? "chat.secret.given" : "chat.secret.withheld", {
-      names: names.join(", "),
-    });
-    sending.mutate({ text, env });
+    const all = secrets.map(({ name }) => [name, values(name).trim()]);
+    onGive(Object.fromEntries(all.filter(([, value]) => value)));
   };
   return (
     <Form className="stack secrets" onSubmit={give}>
@@ -22,10 +23,10 @@ export function SecretForm({ secrets }: { secrets: Schemas["SecretRequest"][] })
       ))}
       <p className="muted">{t("chat.secret.text")}</p>
       <div className="row">
-        <Button type="submit" look="primary" icon={KeyRound} busy={sending.isPending}>
+        <Button type="submit" look="primary" icon={KeyRound} busy={isBusy}>
           {t("chat.secret.save")}
         </Button>
-        <Button look="quiet" onClick={() => give(() => "")}>
+        <Button look="quiet" onClick={() => onGive({})}>
           {t("chat.secret.skip")}
         </Button>
       </div>

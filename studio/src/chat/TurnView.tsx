@@ -2,13 +2,12 @@ import { memo } from "react";
 import { t } from "../i18n/index.ts";
 import { say } from "../i18n/server.ts";
 import { useProject } from "../project/context.ts";
-import { Button, Spinner } from "../ui/Button.tsx";
+import { Button } from "../ui/Button.tsx";
 import { Notice } from "../ui/Notice.tsx";
-import { Call } from "./Call.tsx";
 import { Changes } from "./Changes.tsx";
 import type { Turn } from "./conversation.ts";
-import { Prose } from "./Prose.tsx";
 import { SecretForm } from "./SecretForm.tsx";
+import { Steps } from "./Steps.tsx";
 import { useSend } from "./sending.ts";
 
 interface Props {
@@ -20,8 +19,6 @@ interface Props {
 
 export const TurnView = memo(({ turn, isLast, isBusy }: Props) => {
   const { id } = useProject();
-  const pending = turn.steps.at(-1)?.calls.find((call) => !call.outcome);
-  const running = turn.activity === "working" ? pending : undefined;
   const images = Array.from(
     { length: turn.images },
     // The time keeps apart the turns of a conversation that has been cleared.
@@ -40,26 +37,25 @@ export const TurnView = memo(({ turn, isLast, isBusy }: Props) => {
         )}
         {turn.text}
       </div>
-      {turn.steps.map(({ text, calls }, index) => (
-        <div key={index} className="step">
-          {text && <Prose text={text} />}
-          {calls.map((call, index) => (
-            <Call key={index} call={call} isRunning={call === running} />
-          ))}
-        </div>
-      ))}
-      {turn.activity && !running && (
-        <p className="row muted">
-          <Spinner />
-          {t(`chat.${turn.activity}`)}
-        </p>
-      )}
-      {isLast && !isBusy && turn.secrets.length > 0 && <SecretForm secrets={turn.secrets} />}
+      <Steps turn={turn} />
+      {isLast && !isBusy && turn.secrets.length > 0 && <Secrets turn={turn} />}
       <Ending turn={turn} isLast={isLast} />
       {turn.state !== "running" && <Changes turn={turn} isLast={isLast} isBusy={isBusy} />}
     </article>
   );
 });
+
+function Secrets({ turn }: { turn: Turn }) {
+  const sending = useSend();
+  const give = (env: Record<string, string>) => {
+    const names = Object.keys(env).join(", ");
+    sending.mutate({
+      text: t(names ? "chat.secret.given" : "chat.secret.withheld", { names }),
+      env,
+    });
+  };
+  return <SecretForm secrets={turn.secrets} isBusy={sending.isPending} onGive={give} />;
+}
 
 function Ending({ turn: { state, failure }, isLast }: Omit<Props, "isBusy">) {
   const sending = useSend();

@@ -1,5 +1,6 @@
 import "./project.css";
 import { PanelRight, SearchX, Sparkles, Unplug } from "lucide-react";
+import { lazy } from "react";
 import { Link, Redirect } from "wouter";
 import { hasCode } from "../api/client.ts";
 import type { Project } from "../api/types.ts";
@@ -9,6 +10,7 @@ import { explain } from "../i18n/server.ts";
 import { isWide } from "../lib/media.ts";
 import { remembered } from "../lib/remembered.ts";
 import { useStore } from "../lib/store.ts";
+import { Boundary } from "../shell/Boundary.tsx";
 import { Header, Plain } from "../shell/Header.tsx";
 import { useTitle } from "../shell/title.ts";
 import { IconButton } from "../ui/Button.tsx";
@@ -24,6 +26,8 @@ import { PANEL_NAMES, type PanelName } from "./panels.ts";
 import { StateBadge } from "./StateBadge.tsx";
 import { PanelTabs, Workspace } from "./Workspace.tsx";
 
+const JobPage = lazy(() => import("../devops/JobPage.tsx"));
+
 const previewBeside = remembered("previewBeside", true);
 
 export function ProjectPage({ idOrName, panel }: { idOrName: string; panel?: string }) {
@@ -32,6 +36,13 @@ export function ProjectPage({ idOrName, panel }: { idOrName: string; panel?: str
   // An address by name would not outlive a change of name.
   if (record && record.id !== idOrName)
     return <Redirect replace to={`/projects/${record.id}/${panel ?? "preview"}`} />;
+  if (record?.job && !isGone) {
+    return (
+      <Boundary>
+        <JobPage record={record} first={record.job} />
+      </Boundary>
+    );
+  }
   if (record && !isGone) {
     return <Opened record={record} asked={PANEL_NAMES.find((it) => it === panel) ?? "preview"} />;
   }

@@ -5,6 +5,8 @@ import { useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { Project } from "../api/types.ts";
 import { useModel } from "../chat/model.ts";
+import { JobBadge } from "../devops/JobBadge.tsx";
+import { NewDeployment } from "../devops/NewDeployment.tsx";
 import { day, number } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { explain } from "../i18n/server.ts";
@@ -29,6 +31,7 @@ export function ProjectsPage() {
   const [search, setSearch] = useState("");
   const [isCreating, setCreating] = useState(false);
   const [isImporting, setImporting] = useState(false);
+  const [isDeploying, setDeploying] = useState(false);
   const hasModel = !!useModel()?.model;
   const found = useMemo(() => {
     const wanted = fold(search.trim());
@@ -36,6 +39,9 @@ export function ProjectsPage() {
   }, [all, search]);
   const create = (
     <>
+      <Button look="quiet" onClick={() => setDeploying(true)}>
+        {t("devops")}
+      </Button>
       <Button onClick={() => setImporting(true)}>{t("import")}</Button>
       <Button look="primary" icon={Plus} onClick={() => setCreating(true)}>
         {t("newProject")}
@@ -76,6 +82,7 @@ export function ProjectsPage() {
         </div>
       </main>
       {isImporting && <Import onClose={() => setImporting(false)} />}
+      {isDeploying && <NewDeployment onClose={() => setDeploying(false)} />}
       {isCreating && <NewProject onClose={() => setCreating(false)} />}
     </>
   );
@@ -113,9 +120,11 @@ function Row({ project }: { project: Project }) {
       <StarterTile starter={project.starter} />
       <span className="grow">
         <strong className="clip">{project.name}</strong>
-        <small className="muted clip">{starterTitle(project.starter)}</small>
+        <small className="muted clip">
+          {project.job ? t("devops.kind") : starterTitle(project.starter)}
+        </small>
       </span>
-      <StateBadge state={project.sandbox.state} />
+      {project.job ? <JobBadge job={project.job} /> : <StateBadge state={project.sandbox.state} />}
       <time className="muted wide-only" dateTime={project.created_at}>
         {day(project.created_at)}
       </time>

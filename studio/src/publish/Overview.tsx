@@ -8,6 +8,7 @@ import { api, inProject } from "../api/client.ts";
 import type { Schemas } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
 import { say } from "../i18n/server.ts";
+import { useProject } from "../project/context.ts";
 import { Button, IconButton, IconLink } from "../ui/Button.tsx";
 import { Copy } from "../ui/Copy.tsx";
 import { Refusal } from "../ui/Form.tsx";
@@ -27,6 +28,7 @@ interface Props {
 export function Overview({ subject, review, error, isShown }: Props) {
   const { project, name, app, releases } = subject;
   const [latest] = releases;
+  const hasNoCode = !!useProject().job;
   const isBusy = latest !== undefined && isUnderway(latest);
   const options = {
     params: { ...inProject(project).params, query: { wait: false } },
@@ -54,7 +56,7 @@ export function Overview({ subject, review, error, isShown }: Props) {
       {latest && (isBusy || latest.failure) && (
         <Log subject={subject} build={latest.number} isShown={isShown} />
       )}
-      <div className="row spread">
+      <div className="row spread" hidden={hasNoCode}>
         <p className="muted" role="status">
           {isBusy
             ? t(`release.${latest.state}`)

@@ -1,6 +1,7 @@
 import "./publish.css";
 import { useState } from "react";
 import { t } from "../i18n/index.ts";
+import { useProject } from "../project/context.ts";
 import { VariableList } from "../settings/Variables.tsx";
 import { Refusal, Select } from "../ui/Form.tsx";
 import { Section, Sections } from "../ui/Section.tsx";
@@ -33,7 +34,7 @@ export default function PublishPanel({ isShown }: { isShown: boolean }) {
 }
 
 function OneApp({ subject, isShown }: { subject: Subject; isShown: boolean }) {
-  const { data: review, error } = useReview(subject, isShown);
+  const { data: review, error } = useReview(subject, isShown && !useProject().job);
   const { app, releases } = subject;
   return (
     <>

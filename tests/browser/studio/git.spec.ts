@@ -1,12 +1,9 @@
 // From a repository to a project and back, against Git's own server in a network of its own.
 
-import { type ChildProcess, execSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
 import { Project } from "../sablon.ts";
-import { inBothLanguages, sh, test } from "./studio.ts";
+import { test } from "./forge.ts";
+import { inBothLanguages, sh } from "./studio.ts";
 
 const SAID = {
   "en-US": {
@@ -46,37 +43,14 @@ const SAID = {
 };
 
 const shop = new Project("shop");
-let server: ChildProcess | undefined;
 
-test.afterEach(async () => {
-  server?.kill();
-  execSync("ip link delete forge || true", { stdio: "ignore" });
-  await shop.do("remove", "--yes");
-});
-
-/** Serves `shop.git` on 203.0.113.10, and gives a way to run a line in a colleague's clone. */
-async function forge(folder: string) {
-  mkdirSync(folder, { recursive: true });
-  const run = (line: string) => execSync(`set -e; ${line}`, { cwd: folder, stdio: "pipe" });
-  run("git init -q --bare -b trunk shop.git; git clone -q shop.git clone");
-  const script = fileURLToPath(new URL("../../git-server.py", import.meta.url));
-  const started = spawn("unshare", ["--net", "python3", script, folder, "0.0.0.0", "80", "s3cret"]);
-  server = started;
-  await once(started.stdout, "data");
-  run(`ip link add forge type veth peer name forge netns ${started.pid}
-    ip address add 203.0.113.1/24 dev forge; ip link set forge up
-    nsenter -n -t ${started.pid} sh -c 'ip address add 203.0.113.10/24 dev forge; ip link set forge up'`);
-  return (line: string) => run(`cd clone; ${line}`).toString();
-}
+test.afterEach(() => shop.do("remove", "--yes"));
 
 inBothLanguages((words) => {
   const said = SAID[words.locale as keyof typeof SAID];
 
-  test("import a repository, commit, pull and push", async ({ page, studio }, info) => {
-    const colleague = await forge(info.outputPath("forge"));
-    const pushes = (line: string) =>
-      colleague(`${line}; git add -A; git -c user.name=a -c user.email=a@b commit -qm theirs
-        git push -q origin HEAD:trunk`);
+  test("import a repository, commit, pull and push", async ({ page, studio, forge }) => {
+    const { colleague, pushes } = forge;
     const { dialog } = studio;
     pushes("echo '<h1>Sencha</h1>' >index.html");
 

@@ -11,7 +11,7 @@ use sablon_protocol::{
 use sablon_tools::{Description, Mask};
 use tokio::time::sleep;
 
-use super::Run;
+use super::{Role, Run};
 use crate::{
     model::{Ending, Remedy, Reply, Trouble},
     prompt, secrets,
@@ -59,9 +59,11 @@ impl Context {
 
         let window = run.model.window as usize;
         let for_input = (window - (window / 4).min(32_000)) * BYTES_PER_TOKEN;
-        let system = prompt::system(&run.project, for_input / 8).await;
-        let tools = run.assistant.tools.iter().map(|tool| tool.description.clone());
-        let tools: Vec<_> = tools.chain([secrets::description()]).map(tool).collect();
+        let system = match &run.role {
+            Role::Chat => prompt::system(&run.project, for_input / 8).await,
+            Role::Errand(system) => system.clone(),
+        };
+        let tools: Vec<_> = run.tools.iter().map(|it| tool(it.description.clone())).collect();
         let fixed = system.len() + tools.iter().map(Tool::size).sum::<usize>();
         Ok(Self { system, tools, earlier, extras, room: for_input.saturating_sub(fixed) })
     }

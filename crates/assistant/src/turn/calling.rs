@@ -9,7 +9,6 @@ use sablon_tools::{Mask, Object};
 use serde_json::Value;
 
 use super::Run;
-use crate::secrets;
 
 const MOST_REBUILDS: u32 = 3;
 
@@ -34,19 +33,9 @@ impl Run {
     }
 
     async fn call(&self, ToolCall { name, arguments, .. }: ToolCall) -> Result<String> {
-        let tools = &self.assistant.tools;
-        match tools.iter().find(|tool| tool.description.name == name) {
-            Some(tool) => tool.call(&self.project, object(arguments)?).await,
-            None if name == secrets::TOOL => {
-                let request = secrets::request(object(arguments)?)?;
-                self.update(|status| {
-                    status.secrets.retain(|earlier| earlier.name != request.name);
-                    status.secrets.push(request);
-                });
-                Ok(secrets::ANSWER.into())
-            }
-            None => Err(Code::NotFound.because(format!("There is no tool named {name:.80?}."))),
-        }
+        let tool = self.tools.iter().find(|tool| tool.description.name == name);
+        let unknown = || Code::NotFound.because(format!("There is no tool named {name:.80?}."));
+        tool.ok_or_else(unknown)?.call(&self.project, object(arguments)?).await
     }
 
     /// Returns what the model should know, if the sandbox had failed.

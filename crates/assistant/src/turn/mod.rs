@@ -2,6 +2,7 @@
 //! as it comes, so that whatever cuts a turn short leaves a true account, and no tool runs twice.
 
 mod asking;
+mod beginning;
 mod calling;
 
 use std::sync::Arc;
@@ -9,62 +10,30 @@ use std::sync::Arc;
 use sablon_projects::Project;
 use sablon_protocol::{
     Code, Id, Result,
-    api::{
-        Activity, Cause, NewMessage, ProjectChanges, Step, Tokens, Turn, TurnState, TurnStatus,
-        VersionKind,
-    },
+    api::{Cause, Step, Turn, TurnState, TurnStatus, VersionKind},
 };
 use sablon_sandboxes::Request;
-use sablon_tools::Mask;
+use sablon_tools::{Mask, Tool};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use self::asking::Context;
-use crate::{Assistant, LiveTurn, Model, desk::Seat, message, model::Ending};
+pub use self::beginning::Errand;
+use crate::{Assistant, Model, desk::Seat, model::Ending};
 
 struct Run {
     assistant: Assistant,
     project: Project,
     model: Arc<Model>,
+    tools: Vec<Tool>,
+    role: Role,
     turn: watch::Sender<Turn>,
 }
 
-pub(crate) async fn begin(
-    assistant: Assistant,
-    mut project: Project,
-    message: NewMessage,
-) -> Result<LiveTurn> {
-    let images = message::check(&message)?;
-    let model = assistant.models.current()?;
-    let seat = assistant.desks.of(project.id()).take_seat()?;
-    if !message.env.is_empty() {
-        let env = message.env.into_iter().map(|(name, value)| (name, Some(value))).collect();
-        assistant
-            .projects
-            .change(&mut project, ProjectChanges { env, ..Default::default() })
-            .await?;
-    }
-    let last = assistant.store.turns_before(project.id(), u64::MAX, 1).await?;
-    let status = TurnStatus {
-        number: last.first().map_or(1, |last| last.status.number + 1),
-        created_at: sablon_store::now(),
-        text: Mask::of(&project).over(&message.text),
-        images: images.len(),
-        model: model.name.clone(),
-        state: TurnState::Running,
-        activity: Some(Activity::Starting),
-        failure: None,
-        secrets: Vec::new(),
-        tokens: Tokens::default(),
-        before: None,
-        after: None,
-    };
-    assistant.store.add_turn(project.id(), &status, &images).await?;
-    let (turn, stop) =
-        (watch::Sender::new(Turn { status, steps: Vec::new() }), CancellationToken::new());
-    let live = seat.show(turn.subscribe(), stop.clone());
-    tokio::spawn(Run { assistant, project, model, turn }.run(seat, stop));
-    Ok(live)
+enum Role {
+    Chat,
+    /// With its system prompt. It has no past, and leaves no record and no version.
+    Errand(String),
 }
 
 impl Run {
@@ -104,9 +73,11 @@ impl Run {
     }
 
     async fn work(&self) -> Result<TurnState> {
-        let before = self.take_version(VersionKind::BeforeTurn).await?;
-        self.update(|status| status.before = Some(before));
-        self.save().await?;
+        if let Role::Chat = self.role {
+            let before = self.take_version(VersionKind::BeforeTurn).await?;
+            self.update(|status| status.before = Some(before));
+            self.save().await?;
+        }
         let (mut context, mut rebuilds) = (Context::of(self).await?, 0);
         for _ in 0..self.assistant.caps.steps {
             let (calls, ending) = self.ask(&mut context).await?;
@@ -149,6 +120,7 @@ impl Run {
     }
 
     async fn save_as(&self, status: &TurnStatus) -> Result<()> {
+        let Role::Chat = self.role else { return Ok(()) };
         let last = self
             .turn
             .borrow()

@@ -5,6 +5,7 @@ mod archive;
 mod assistant;
 mod code;
 mod commands;
+mod deployments;
 mod files;
 mod git;
 mod imports;
@@ -34,6 +35,7 @@ pub(crate) fn all() -> Routes {
         .merge(power::routes())
         .merge(commands::routes())
         .merge(assistant::routes())
+        .merge(deployments::routes())
         .merge(terminals::routes())
         .merge(files::routes())
         .merge(services::routes())

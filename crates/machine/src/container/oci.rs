@@ -124,7 +124,10 @@ fn mounts(bundle: &Path, memory: u64, fittings: &Fittings) -> Vec<Value> {
     let kept = FOLDERS.into_iter().filter(|(_, at, _)| is_kept(*at)).map(|(name, at, _)| {
         let is_borrowed = at == guest::DATA && fittings.data_of.is_some();
         let source = bundle.join(if is_borrowed { BORROWED } else { VOLUME }).join(name);
-        json!({ "type": "bind", "source": source, "destination": at, "options": ["bind"] })
+        // Making it read-only is a remount, which must repeat the flags that the mount has.
+        let is_locked = at == guest::WORKSPACE && fittings.read_only;
+        let options: &[_] = if is_locked { &["bind", "ro", "nodev"] } else { &["bind"] };
+        json!({ "type": "bind", "source": source, "destination": at, "options": options })
     });
     special.chain(kept).collect()
 }

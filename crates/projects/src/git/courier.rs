@@ -116,6 +116,13 @@ impl Courier {
         self.call(clone, &[url, branch.unwrap_or_default()]).await
     }
 
+    /// Keeps one branch, tag or commit as the reference `ours`, and returns its commit.
+    pub(super) async fn fetch_one(&self, url: &str, wanted: &str, ours: &str) -> Result<String> {
+        let fetch = r#"git init -q --bare . && git fetch -q --no-tags -- "$1" "$2:$3""#;
+        self.call(fetch, &[url, wanted, ours]).await?;
+        self.shell.run(r#"git rev-parse "$1^{commit}""#, &[ours]).await
+    }
+
     /// The remote refuses anything but a fast-forward.
     pub(super) async fn push(&self, commit: &str, branch: &str) -> Result<()> {
         // The project's Git gave it. With a `+` it would force the push, and if empty, delete.

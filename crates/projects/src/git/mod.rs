@@ -4,6 +4,7 @@
 //! [`Courier`] gets them, and only commits pass between the two.
 
 mod address;
+mod cloner;
 mod courier;
 mod local;
 mod shell;
@@ -17,6 +18,7 @@ use sablon_protocol::{
 use sablon_sandboxes::Sandbox;
 use sablon_store::{GitAccess, RemoteRecord};
 
+pub use self::cloner::Cloner;
 use self::{
     address::Address,
     courier::Courier,
@@ -34,6 +36,7 @@ impl Projects {
     /// In place of any other. Over HTTP it is fetched, and kept only if that works. Over SSH the
     /// answer has the key that the server has yet to be given.
     pub async fn connect(&self, project: &Project, new: NewRemote) -> Result<Remote> {
+        project.sandbox.require_unconfined()?;
         let git = self.git(project);
         let remote = match address::parse(new)? {
             Address::Http { url, login } => {

@@ -4,6 +4,7 @@
 mod access;
 mod code;
 mod conversation;
+mod deployments;
 mod files;
 mod git;
 mod images;
@@ -17,8 +18,8 @@ mod usage;
 mod versions;
 
 pub use self::{
-    access::*, conversation::*, files::*, images::*, model::*, processes::*, projects::*,
-    publishing::*, sandbox::*, services::*, usage::*,
+    access::*, conversation::*, deployments::*, files::*, images::*, model::*, processes::*,
+    projects::*, publishing::*, sandbox::*, services::*, usage::*,
 };
 pub use self::{code::*, git::*, versions::*};
 

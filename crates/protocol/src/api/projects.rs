@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{SandboxView, State};
+use super::{Job, SandboxView, State};
 use crate::{Env, Id, Slug, archive::Contents, machine::Limits};
 
 pub type Labels = BTreeMap<String, String>;
@@ -36,6 +36,8 @@ pub struct Project {
     pub sandbox: SandboxView,
     /// The latest archive, which is kept after it has been restored.
     pub archive: Option<Archive>,
+    /// Only a `devops` project has one.
+    pub job: Option<Job>,
 }
 
 /// What is lost when the kernel kills a process for memory.
@@ -63,6 +65,8 @@ pub struct Archive {
 #[serde(rename_all = "snake_case")]
 pub enum ProjectKind {
     Studio,
+    /// Made for one job of the DevOps agent.
+    Devops,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
@@ -111,6 +115,13 @@ pub struct ProjectChanges {
     /// Variables to set, or with null to remove. Services restart with them.
     #[serde(default)]
     pub env: BTreeMap<String, Option<String>>,
+}
+
+impl ProjectChanges {
+    pub fn setting(variables: Env) -> Self {
+        let env = variables.into_iter().map(|(name, value)| (name, Some(value))).collect();
+        Self { env, ..Self::default() }
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, IntoParams)]

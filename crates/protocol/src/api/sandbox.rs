@@ -67,6 +67,8 @@ pub enum Cause {
     Terminal,
     File,
     Assistant,
+    /// The DevOps agent's.
+    Job,
     Service,
     Preview,
     Resize,
@@ -169,5 +171,6 @@ display_as_on_the_wire!(
     super::ReleaseState,
     super::ServiceState,
     super::TurnState,
+    super::JobState,
     super::ProjectKind
 );

@@ -13,6 +13,7 @@ use clap::Args;
 use console::style;
 use futures::TryStreamExt;
 use sablon_client::{Client, ProjectClient, Stream};
+use sablon_protocol::Env;
 use sablon_protocol::api::{NewMessage, NewProject, SecretRequest, Turn, TurnEvent, TurnState};
 use tokio::signal::ctrl_c;
 
@@ -130,25 +131,30 @@ async fn next_line() -> Result<Option<String>> {
 async fn say(project: &ProjectClient, mut message: NewMessage, format: Format) -> Result<Turn> {
     loop {
         let turn = watch(project, project.send_and_follow(&message).await?, format).await?;
-        message = NewMessage::default();
-        for SecretRequest { name, purpose } in &turn.status.secrets {
-            hint(harmless(purpose));
-            if !io::stdin().is_terminal() {
-                hint(format_args!(
-                    "To give it, send the next message with --env {}.",
-                    harmless(name)
-                ));
-                continue;
-            }
-            let value = ask_secretly(&format!("{} (Enter to skip)", harmless(name)))?;
-            message.env.extend((!value.is_empty()).then(|| (name.clone(), value)));
-        }
+        message = NewMessage { env: ask_for(&turn.status.secrets)?, ..NewMessage::default() };
         if message.env.is_empty() {
             return Ok(turn);
         }
         message.text =
             format!("I have set {}.", Vec::from_iter(message.env.keys().cloned()).join(", "));
     }
+}
+
+pub(super) fn ask_for(secrets: &[SecretRequest]) -> Result<Env> {
+    let mut given = Env::new();
+    for SecretRequest { name, purpose } in secrets {
+        hint(harmless(purpose));
+        if !io::stdin().is_terminal() {
+            hint(format_args!(
+                "Nobody is here to type it. It can be given with --env {}.",
+                harmless(name)
+            ));
+            continue;
+        }
+        let value = ask_secretly(&format!("{} (Enter to skip)", harmless(name)))?;
+        given.extend((!value.is_empty()).then(|| (name.clone(), value)));
+    }
+    Ok(given)
 }
 
 async fn watch(

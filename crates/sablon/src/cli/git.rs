@@ -111,6 +111,6 @@ fn show_remote(remote: Option<Remote>, format: Format) -> Result<()> {
     format.record(&remote, key)
 }
 
-fn lines<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn lines<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     Vec::from_iter(lines.map(harmless)).join("\n")
 }

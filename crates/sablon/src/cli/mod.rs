@@ -4,6 +4,7 @@ mod apps;
 mod archive;
 mod chat;
 mod copy;
+mod deploy;
 mod download;
 mod exec;
 mod files;
@@ -103,6 +104,9 @@ pub(crate) enum Command {
     /// Have the assistant work on a project
     #[command(after_help = chat::HELP)]
     Chat(Remote<chat::Chat>),
+    /// Have the DevOps agent deploy Git repositories, and keep none of their code
+    #[command(after_help = deploy::HELP)]
+    Deploy(Remote<deploy::Deploy>),
     /// Show or change the assistant's model
     #[command(after_help = model::EXAMPLES)]
     Model(Remote<model::Model>),
@@ -204,6 +208,7 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Delete(it) => it.call(power::delete).await,
         Command::Remove(it) => it.call(power::remove).await,
         Command::Chat(it) => it.call(chat::chat).await,
+        Command::Deploy(it) => it.call(deploy::deploy).await,
         Command::Model(it) => it.call(model::model).await,
         Command::Exec(it) => it.call(exec::run).await,
         Command::Shell(it) => it.call(shell::shell).await,

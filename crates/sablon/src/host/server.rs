@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use axum::serve::ListenerExt;
 use sablon_accounts::Accounts;
 use sablon_assistant::{Assistant, Models};
+use sablon_devops::Devops;
 use sablon_gateway::{Gateway, Site};
 use sablon_http::Core;
 use sablon_machine::Paths;
@@ -70,9 +71,19 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     let gateway =
         Gateway::new(site.clone(), orders.secret_key, projects.clone(), publisher.clone());
     let models = Models::open(store.clone(), sandboxes.vault().clone(), settings.model.clone());
-    let assistant = Assistant::open(store, projects.clone(), models.await?, settings.caps).await?;
+    let assistant =
+        Assistant::open(store.clone(), projects.clone(), models.await?, settings.caps).await?;
+    let devops = Devops::open(
+        store,
+        projects.clone(),
+        publisher.clone(),
+        assistant.clone(),
+        settings.job_timeout,
+    )
+    .await?;
     let core = Arc::new(Core {
         accounts,
+        devops,
         assistant,
         projects,
         publisher,

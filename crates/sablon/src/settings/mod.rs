@@ -57,6 +57,7 @@ const KEYS: &[(&str, Option<&str>, &str)] = &[
     ("model_window", None, "How many tokens it can hold [default: by provider]"),
     ("turn_steps", Some("100"), "How many replies of the model one turn may have"),
     ("turn_tokens", Some("2000000"), "How many tokens one turn may use, cached ones apart"),
+    ("job_timeout", Some("1h"), "How long a job of the DevOps agent may last"),
     ("egress_allow", None, "Private ranges that sandboxes may reach, separated by commas"),
     ("runtime", Some("runc"), "The OCI runtime's program"),
 ];
@@ -79,6 +80,7 @@ pub(crate) struct Settings {
     pub(crate) prices: Prices,
     pub(crate) model: Option<NewModel>,
     pub(crate) caps: Caps,
+    pub(crate) job_timeout: Duration,
     pub(crate) egress_allow: Vec<IpNet>,
     pub(crate) runtime: PathBuf,
 }
@@ -120,6 +122,7 @@ impl Given {
                 steps: self.required("turn_steps", count)?.get(),
                 tokens: self.required("turn_tokens", count)?.get() as u64,
             },
+            job_timeout: self.required("job_timeout", duration)?,
             egress_allow: self.optional("egress_allow", ranges)?.unwrap_or_default(),
             // A bare name is looked up on the PATH.
             runtime: self.required("runtime", |it| match it.contains('/') {

@@ -10,6 +10,7 @@ mod capacity;
 mod cli;
 mod code;
 mod commands;
+mod devops;
 mod failures;
 mod files;
 mod git;

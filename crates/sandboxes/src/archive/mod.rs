@@ -31,6 +31,7 @@ impl Advance {
 impl Sandbox {
     /// Every file, as an archive holds them, in any state. This starts nothing.
     pub async fn download_all(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
+        self.require_unconfined()?;
         let (hold, record) = (self.in_use(), self.record());
         let zip = match record.current_archive() {
             Some(archive) => self.context.shelf.stream(&self.id, &archive.id).await?.boxed(),

@@ -48,6 +48,7 @@ impl Sandboxes {
 
     /// Gives `draft` the files of a sandbox in any state, which is not started for this.
     pub async fn seed_from(&self, draft: &mut SandboxRecord, original: &Sandbox) -> Result<Seed> {
+        original.require_unconfined()?;
         let (_hold, _versions_stay) = (original.in_use(), original.live.versioning.lock().await);
         let _turn = self.context.archivers.acquire().await;
         let record = original.record();

@@ -2,6 +2,7 @@
 
 import { chat } from "./chat.ts";
 import { code } from "./code.ts";
+import { devops } from "./devops.ts";
 import { errors } from "./errors.ts";
 import { general } from "./general.ts";
 import { panels } from "./panels.ts";
@@ -20,6 +21,7 @@ export const words = {
   ...panels,
   ...chat,
   ...code,
+  ...devops,
   ...settings,
   ...publish,
   ...usage,

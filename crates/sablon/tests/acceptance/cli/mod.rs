@@ -4,6 +4,7 @@ mod access;
 mod chat;
 mod code;
 mod copy;
+mod deploy;
 mod exec;
 mod projects;
 mod publish;
