@@ -7,6 +7,7 @@ use sablon_tools::{Mask, RULES, fit};
 
 /// Nothing in it changes from one turn to the next unless the project does, so it stays cached.
 pub(crate) async fn system(project: &Project, longest_instructions: usize) -> String {
+    let mask = Mask::of(project);
     let (described, record) = (project.describe(), project.sandbox.record());
     let mut prompt = format!("{}\n{RULES}\n", include_str!("prompt.md"));
     _ = writeln!(prompt, "The project is called {:?}.", described.name);
@@ -16,15 +17,19 @@ pub(crate) async fn system(project: &Project, longest_instructions: usize) -> St
     _ = writeln!(prompt, "Its sandbox has {} MB of memory.", described.limits.memory_mb);
     for service in record.spec.services.iter().map(|service| &service.run) {
         let port = service.port.map(|port| format!(", on port {port},")).unwrap_or_default();
-        _ = writeln!(prompt, "Its service `{}`{port} runs: {:.300}", service.name, service.command);
+        _ = writeln!(
+            prompt,
+            "Its service `{}`{port} runs: {:.300}",
+            service.name,
+            mask.over(&service.command)
+        );
     }
     if let Some(setup) = described.setup {
-        _ = writeln!(prompt, "Its setup command is: {setup:.1000}");
+        _ = writeln!(prompt, "Its setup command is: {:.1000}", mask.over(&setup));
     }
     if !described.env.is_empty() {
         _ = writeln!(prompt, "Its variables are {}.", described.env.join(", "));
     }
-    let mut prompt = Mask::of(project).over(&prompt);
     if let Some(instructions) = sablon_tools::instructions(project).await {
         _ = write!(prompt, "\nIts AGENTS.md says:\n\n{}", fit(instructions, longest_instructions));
     }

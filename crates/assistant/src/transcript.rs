@@ -115,9 +115,10 @@ impl Entry<'_> {
 fn message(turn: &Turn, previous: Option<&Turn>, extras: &Extras, longest: usize) -> ChatMessage {
     let turn = &turn.status;
     let mut text = fit(turn.text.clone(), longest);
-    let left_at = previous.and_then(|previous| previous.status.after.as_ref());
-    if left_at.zip(turn.before.as_ref()).is_some_and(|(then, now)| then != now) {
-        text += "\n\n[The files have changed since your last turn, which may have been undone.]";
+    // Where a turn could not take its last version, nothing says that its work is still there.
+    if previous.is_some_and(|previous| previous.status.after != turn.before) {
+        text +=
+            "\n\n[The files may have changed since your last turn, or that may have been undone.]";
     }
     let images = extras.images.get(&turn.number).filter(|_| longest > BRIEF);
     if turn.images > 0 {

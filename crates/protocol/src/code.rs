@@ -18,11 +18,12 @@ pub enum Job {
     Summarise,
     /// What a commit must leave out, unless Git tracks it. → `Vec<String>`
     ListUncommittable,
-    /// Fills in the version's counts. → `Option<Saved>`, which is none if the code is `parent`.
-    Save { version: Version, parent: Option<Tree> },
+    /// Fills in the version's counts. → `Option<Saved>`, which is none if the code is `parent`,
+    /// unless it is to be saved `anyway`.
+    Save { version: Version, parent: Option<Tree>, anyway: bool },
     /// Turns the code, which has just been saved as `from`, into `to`. Once begun, it is finished
     /// even if the server hangs up. → `Vec<String>`, the paths that were left alone
-    Restore { from: Tree, to: Tree },
+    Restore { from: Tree, to: Saved, undone: Vec<Tree> },
     /// → `Diff`
     Diff { from: Option<Tree>, to: Tree },
     /// Frees whatever only other versions hold. → `()`

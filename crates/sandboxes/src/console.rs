@@ -11,37 +11,39 @@ const SILENCE: Duration = Duration::from_secs(75);
 
 /// By port.
 #[derive(Default)]
-pub struct Console(Mutex<BTreeMap<u16, Page>>);
+pub struct Console(Mutex<BTreeMap<u16, (Instant, PageErrors)>>);
 
-struct Page {
-    heard_at: Instant,
-    errors: Vec<String>,
+#[derive(Clone, Default)]
+pub struct PageErrors {
+    pub errors: Vec<String>,
+    /// The code has changed, and the page has neither been loaded nor failed since.
+    pub is_stale: bool,
 }
 
 impl Console {
-    /// A page that has just been loaded leaves the errors of the one before behind.
     pub fn hear(&self, port: u16, is_loaded: bool, news: Vec<String>) {
         let mut pages = self.0.lock();
-        pages.retain(|_, page| page.heard_at.elapsed() < SILENCE);
-        let earlier = pages.remove(&port).filter(|_| !is_loaded);
-        let mut errors = earlier.map(|page| page.errors).unwrap_or_default();
+        pages.retain(|_, (heard_at, _)| heard_at.elapsed() < SILENCE);
+        let still_holds = |page: &PageErrors| !is_loaded && (news.is_empty() || !page.is_stale);
+        let mut page =
+            pages.remove(&port).map(|(_, page)| page).filter(still_holds).unwrap_or_default();
         for error in news {
-            if errors.len() < MOST_ERRORS && !errors.contains(&error) {
-                errors.push(error);
+            if page.errors.len() < MOST_ERRORS && !page.errors.contains(&error) {
+                page.errors.push(error);
             }
         }
-        pages.insert(port, Page { heard_at: Instant::now(), errors });
+        pages.insert(port, (Instant::now(), page));
     }
 
-    /// The code has changed. Whatever is still wrong will be reported again.
-    pub fn forget(&self) {
-        self.0.lock().values_mut().for_each(|page| page.errors.clear());
+    /// The code has changed.
+    pub fn outdate(&self) {
+        self.0.lock().values_mut().for_each(|(_, page)| page.is_stale = true);
     }
 
     /// Nothing, if no page is open.
-    pub fn errors(&self, port: u16) -> Option<Vec<String>> {
+    pub fn errors(&self, port: u16) -> Option<PageErrors> {
         let pages = self.0.lock();
-        let open = pages.get(&port).filter(|page| page.heard_at.elapsed() < SILENCE);
-        open.map(|page| page.errors.clone())
+        let open = pages.get(&port).filter(|(heard_at, _)| heard_at.elapsed() < SILENCE);
+        open.map(|(_, page)| page.clone())
     }
 }

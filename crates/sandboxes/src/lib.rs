@@ -42,7 +42,7 @@ use std::{path::PathBuf, time::Duration};
 pub use activity::Hold;
 pub use archive::Seed;
 pub use commands::check_command;
-pub use console::Console;
+pub use console::{Console, PageErrors};
 pub use env::check_env;
 pub use guest::Guest;
 pub use idle::IdleLimits;

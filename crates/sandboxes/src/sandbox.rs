@@ -53,6 +53,8 @@ pub(crate) struct Live {
     pub(crate) rescue: Mutex<(u64, Weak<Rescue>)>,
     /// Whoever changes the versions holds it.
     pub(crate) versioning: Arc<tokio::sync::Mutex<()>>,
+    /// Shared by those who edit the code, and taken whole to restore a version.
+    pub(crate) editing: Arc<tokio::sync::RwLock<()>>,
 }
 
 impl Live {
@@ -67,6 +69,7 @@ impl Live {
             frozen: Default::default(),
             rescue: Default::default(),
             versioning: Default::default(),
+            editing: Default::default(),
         }
     }
 }

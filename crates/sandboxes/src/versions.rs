@@ -4,7 +4,7 @@ use sablon_lifecycle::Request::Work;
 use sablon_protocol::{
     Code, Error, Id, Result,
     api::{Cause, Diff, Restored, Version, VersionKind},
-    code::{Job, Saved},
+    code::{Job, Saved, Tree},
     step,
 };
 use serde::de::DeserializeOwned;
@@ -46,18 +46,28 @@ impl Sandbox {
     /// Saves the present first.
     pub async fn restore_version(&self, id: Id) -> Result<Restored> {
         find(&self.saved().await?, &id)?;
+        let alone = self.live.editing.clone().try_write_owned().map_err(|_| {
+            Code::Conflict.because("The code is being changed. Wait for the assistant, or stop it.")
+        })?;
         self.in_turn(async move |turn| {
-            let sandbox = &turn.sandbox;
-            let wanted = find(&sandbox.saved().await?, &id)?.clone();
+            let (sandbox, _alone) = (&turn.sandbox, alone);
+            let all = sandbox.saved().await?;
+            let (wanted, undone) = (find(&all, &id)?.clone(), undone_since(&all, &id));
             let present = turn.save(VersionKind::BeforeRestore, String::new()).await?;
             step("version-present-saved")?;
-            let kept = turn.work(Job::Restore { from: present.tree, to: wanted.tree }).await?;
+            let kept =
+                turn.work(Job::Restore { from: present.tree, to: wanted.clone(), undone }).await?;
             step("version-restored")?;
             sandbox.context.store.set_current_version(&sandbox.id, &id).await?;
             let previous = Version { current: present.version.id == id, ..present.version };
             Ok(Restored { version: Version { current: true, ..wanted.version }, previous, kept })
         })
         .await
+    }
+
+    /// For as long as this is held, no version is restored.
+    pub async fn editing(&self) -> impl Send + use<> {
+        self.live.editing.clone().read_owned().await
     }
 
     /// With the files that no other version holds.
@@ -115,7 +125,11 @@ impl Turn {
             too_large: Vec::new(),
         };
         let parent = current.as_ref().map(|current| current.tree.clone());
-        let Some(saved): Option<Saved> = self.work(Job::Save { version, parent }).await? else {
+        // One that was asked for must outlast the automatic version that it may be the same as.
+        let anyway =
+            kind == VersionKind::Manual && !current.as_ref().is_some_and(|it| is_manual(&it));
+        let Some(saved): Option<Saved> = self.work(Job::Save { version, parent, anyway }).await?
+        else {
             return current.ok_or_else(|| Error::internal("a first version was not saved"));
         };
         step("version-written")?;
@@ -160,6 +174,14 @@ impl Turn {
             )
         })
     }
+}
+
+/// The latest of the newer versions that nothing follows, and that the code is not at.
+fn undone_since(all: &[Saved], id: &Id) -> Vec<Tree> {
+    let is_followed = |id: &Id| all.iter().any(|it| it.version.parent.as_ref() == Some(id));
+    let newer = all.iter().take_while(|saved| saved.version.id != *id);
+    let ends = newer.filter(|saved| !saved.version.current && !is_followed(&saved.version.id));
+    ends.take(50).map(|saved| saved.tree.clone()).collect()
 }
 
 fn is_manual(saved: &&Saved) -> bool {

@@ -98,6 +98,9 @@ impl Call for Edit {
             2.. if !everywhere => {
                 format!("is in {path} {count} times. Give more of it, or set `everywhere`")
             }
+            _ if (text.len() + count * new_text.len()) as u64 > 2 * LARGEST_FILE => {
+                format!("is in {path} so often that the file would become too large")
+            }
             _ => {
                 let edited = text.replace(&old_text, &new_text);
                 write(project, &path, edited, Precondition::Version(vec![version])).await?;
@@ -156,7 +159,12 @@ impl Call for Find {
         let Self { query, path, regex, glob } = self;
         let search = Search { query, path: relative(&path), regex, glob, ..Search::default() };
         let found = project.sandbox.search(search).await?;
-        let lines = found.items.iter().map(|it| format!("{}:{}:{}", it.path, it.line, it.text));
+        let mask = Mask::of(project);
+        // Only a long line is cut.
+        let shown =
+            |text: &str| if text.len() > 200 { mask.over_excerpt(text) } else { text.into() };
+        let lines =
+            found.items.iter().map(|it| format!("{}:{}:{}", it.path, it.line, shown(&it.text)));
         Ok(list(lines, found.truncated, "Nothing matches."))
     }
 }
@@ -201,13 +209,7 @@ async fn read_bytes(project: &Project, path: &str) -> Result<(Vec<u8>, String)> 
 }
 
 async fn write(project: &Project, path: &str, text: String, only_if: Precondition) -> Result<()> {
-    if let Some(mask) = Mask::of(project).found_in(&text) {
-        return Err(Code::InvalidRequest.because(format!(
-            "{mask} only stands for a value, and cannot be written. Edit around it, or read the \
-             variable from the environment."
-        )));
-    }
     let (size, body) = (text.len() as u64, stream::once(ready(Ok(text.into()))));
-    project.sandbox.console().forget();
+    project.sandbox.console().outdate();
     project.sandbox.write_file(relative(path), only_if, size, body).await.map(drop)
 }

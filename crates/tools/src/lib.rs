@@ -99,6 +99,14 @@ impl Tool {
     }
 
     pub async fn call(&self, project: &Project, arguments: Object) -> Result<String> {
+        let written =
+            (!self.description.is_read_only).then(|| Value::from(arguments.clone()).to_string());
+        if let Some(mask) = Mask::of(project).found_in(&written.unwrap_or_default()) {
+            return Err(Code::InvalidRequest.because(format!(
+                "{mask} only stands for a value, and cannot be written. Edit around it, or read the \
+                 variable from the environment."
+            )));
+        }
         answer(project, (self.run)(project, arguments)).await
     }
 }

@@ -76,10 +76,13 @@ async fn browser_errors(project: &Project, port: u16) -> String {
     if console.errors(port).is_some() {
         sleep(TIME_TO_RUN).await;
     }
-    match console.errors(port).as_deref() {
-        None => "\n[No browser has the preview open, so its scripts have not been run]".into(),
-        Some([]) => "\n[The browser's console has no errors]".into(),
-        Some(errors) => format!("\n[Errors in the browser's console]\n{}", errors.join("\n")),
+    let Some(page) = console.errors(port) else {
+        return "\n[No browser has the preview open, so its scripts have not been run]".into();
+    };
+    let age = if page.is_stale { ", which has not been reloaded since the last edit" } else { "" };
+    match &page.errors[..] {
+        [] => format!("\n[No errors in the browser's console{age}]"),
+        errors => format!("\n[Errors in the browser's console{age}]\n{}", errors.join("\n")),
     }
 }
 

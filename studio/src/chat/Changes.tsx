@@ -24,7 +24,7 @@ export function Changes({ turn: { before, after, tokens, text, steps }, isLast, 
   const restoring = useRestore();
   const current = useVersions(false).data?.items.find((version) => version.current)?.id;
   const mayHaveChanged = after ? after !== before : steps.some((step) => step.calls.length > 0);
-  const forward = current === before ? (after ?? restoring.data?.previous.id) : undefined;
+  const forward = current === before ? (restoring.data?.previous.id ?? after) : undefined;
   const target = mayHaveChanged && !isBusy && (forward ?? before);
   const kept = restoring.data?.kept ?? [];
   const spent = tokens.input + tokens.output;

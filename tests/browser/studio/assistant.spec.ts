@@ -113,7 +113,9 @@ test("a build error and a page's error reach the assistant", async ({
   await model.will(check);
   await studio.button("Fix this error").click();
   await expect(lastTurn(studio)).toContainText(/Fix this error:.*App\.tsx/s);
-  await expect.poll(() => model.lastRequest()).toMatch(/Errors in the browser's console.*closing tag.*The end of the log/);
+  await expect
+    .poll(() => model.lastRequest())
+    .toMatch(/Errors in the browser's console.*closing tag.*The end of the log/);
   await model.will(edit("src/App.tsx", "</h2>", "</h1>"), { text: "Fixed." });
   await expect(lastTurn(studio)).toContainText("Fixed.");
   await expect(studio.button("Fix this error")).toBeHidden();

@@ -29,18 +29,15 @@ test("the agent asks, deploys and reports", async ({ page, context, studio, forg
   await page.getByLabel("CITY").fill("Nantes");
   await expect(page.getByText("Je lis le dépôt.")).toBeVisible();
   await studio.isAccessible();
-  await page.screenshot({ path: "/tmp/shot1.png" });
   await studio.button("Enregistrer et continuer").click();
   await expect(page.getByRole("status", { name: "État" })).toHaveText("Déployé");
   await expect(page.getByText("Le site est en ligne.")).toBeVisible();
   await expect(page.getByText("Leur code a été supprimé.")).toBeVisible();
   await studio.isAccessible();
-  await page.screenshot({ path: "/tmp/shot2.png" });
 
   const opening = context.waitForEvent("page");
   await page.getByRole("link", { name: /^http:..salon-/ }).click();
   await expect((await opening).locator("h1")).toHaveText("Sencha");
   await studio.button("Applications").click();
   await expect(page.getByText("CITY")).toBeVisible();
-  await page.screenshot({ path: "/tmp/shot3.png" });
 });

@@ -20,7 +20,15 @@ export const test = base.extend<{ forge: Forge }>({
     const run = (line: string) => execSync(`set -e; ${line}`, { cwd: folder, stdio: "pipe" });
     run("git init -q --bare -b trunk shop.git; git clone -q shop.git clone");
     const script = fileURLToPath(new URL("../../git-server.py", import.meta.url));
-    const server = spawn("unshare", ["--net", "python3", script, folder, "0.0.0.0", "80", "s3cret"]);
+    const server = spawn("unshare", [
+      "--net",
+      "python3",
+      script,
+      folder,
+      "0.0.0.0",
+      "80",
+      "s3cret",
+    ]);
     await once(server.stdout, "data");
     run(`ip link add forge type veth peer name forge netns ${server.pid}
       ip address add 203.0.113.1/24 dev forge; ip link set forge up

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use genai::chat::{
-    CacheControl, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart, StopReason, StreamEnd,
-    Usage,
+    self, CacheControl, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart, ReasoningEffort,
+    StopReason, StreamEnd, Usage,
 };
 use sablon_protocol::api::{Step, Tokens, ToolCall};
 use tokio::time::timeout;
@@ -73,9 +73,14 @@ impl Model {
                 }
                 options
             }
-            // Other servers may refuse a field that they do not know.
-            (Provider::OpenAi, _) if self.url.is_none() => {
-                options.with_prompt_cache_key(conversation)
+            (Provider::OpenAi, _) => {
+                // This sends nothing. Without it, `genai` takes the end of `qwen-max` for an effort.
+                let options = options.with_reasoning_effort(ReasoningEffort::Budget(0));
+                // The models of others may be on servers that refuse a field they do not know.
+                let name = &self.target.model.model_name;
+                let is_theirs =
+                    self.url.is_none() || name.starts_with("gpt-") && !name.contains("oss");
+                if is_theirs { options.with_prompt_cache_key(conversation) } else { options }
             }
             (Provider::Ollama, Some(key)) => {
                 options.with_extra_headers(("Authorization", format!("Bearer {key}")))
@@ -101,8 +106,11 @@ impl Model {
         let content = end.captured_content.unwrap_or_default();
         let tokens = count(end.captured_usage.unwrap_or_default(), sent, tokens_in(content.size()));
         let (mut step, mut thoughts) = (Step::default(), Vec::new());
-        for part in content {
+        let mut parts = content.into_iter().peekable();
+        while let Some(part) = parts.next() {
             match part {
+                ContentPart::ToolCall(call)
+                    if parts.peek().is_some_and(|next| is_padding(&call, next)) => {}
                 ContentPart::Text(text) => step.text += &text,
                 ContentPart::ToolCall(call) => {
                     let (name, arguments) = (call.fn_name, call.fn_arguments);
@@ -116,6 +124,14 @@ impl Model {
         }
         Ok(Reply { step, thoughts, tokens, ending })
     }
+}
+
+/// Where a server's first call has an index above 0, `genai` fills the gap with copies of its start.
+fn is_padding(call: &chat::ToolCall, next: &ContentPart) -> bool {
+    next.as_tool_call().is_some_and(|next| {
+        (&call.call_id, &call.fn_name) == (&next.call_id, &next.fn_name)
+            && (call.fn_arguments == next.fn_arguments || call.fn_arguments.is_string())
+    })
 }
 
 /// A server that counts nothing is still held to the cap, by our estimates.

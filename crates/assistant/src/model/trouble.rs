@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::Model;
 
 /// Providers have no common code for it.
-const TOO_LONG: [&str; 6] = [
+const TOO_LONG: [&str; 7] = [
+    "context limit",
     "context_length",
     "context length",
     "context size",

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use genai::chat::{ChatMessage, ChatRequest, Tool};
 use sablon_protocol::{
-    Result,
-    api::{Activity, Step, ToolCall, Turn},
+    Code, Result,
+    api::{Activity, Step, ToolCall, Turn, TurnStatus},
 };
 use sablon_tools::{Description, Mask};
 use tokio::time::sleep;
@@ -50,8 +50,12 @@ impl Context {
         }
 
         // An image that a provider has refused must not spoil every later turn.
-        let was_answered = |turn: &&Turn| turn.status.tokens.output > 0;
-        let previous = earlier.last().filter(was_answered).map(|turn| turn.status.number);
+        let was_refused = |turn: &TurnStatus| {
+            turn.tokens.output == 0
+                && turn.failure.as_ref().is_some_and(|it| it.reason == Code::ModelFailed)
+        };
+        let previous =
+            earlier.last().filter(|turn| !was_refused(&turn.status)).map(|turn| turn.status.number);
         let mut extras = Extras::default();
         for turn in previous.into_iter().chain([number]) {
             extras.images.insert(turn, store.turn_images(project, turn).await?);

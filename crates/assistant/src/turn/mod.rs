@@ -38,15 +38,18 @@ enum Role {
 
 impl Run {
     async fn run(self, seat: Seat, stop: CancellationToken) {
-        let _hold = self.project.sandbox.in_use();
+        let (_hold, editing) =
+            (self.project.sandbox.in_use(), self.project.sandbox.editing().await);
         let outcome = stop.run_until_cancelled(self.work_in_sandbox()).await;
-        let mut status = self.status();
+        let (mut status, mask) = (self.status(), Mask::of(&self.project));
+        // A reply that was cut short has not been masked yet.
+        self.update_step(|step| step.text = mask.over(&step.text));
         (status.state, status.failure) = match outcome.unwrap_or(Ok(TurnState::Stopped)) {
             Ok(state) => (state, None),
             // Somebody turned the sandbox off while it was starting.
             Err(error) if error.code == Code::Interrupted => (TurnState::Stopped, None),
             Err(error) => {
-                let error = error.code.because(Mask::of(&self.project).over(&error.message));
+                let error = error.code.because(mask.over(&error.message));
                 (TurnState::Failed, Some(error.into()))
             }
         };
@@ -58,7 +61,7 @@ impl Run {
         // The cause is logged, and the turn will read as interrupted.
         _ = self.save_as(&status).await;
         // Whoever hears of the end may send the next message at once.
-        drop(seat);
+        drop((seat, editing));
         self.turn.send_modify(|turn| turn.status = status);
     }
 

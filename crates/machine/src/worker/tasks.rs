@@ -42,10 +42,12 @@ pub(super) fn perform(
                 Job::Zip => pack_code(volume, &keep, out, report).and_then(json),
                 Job::Summarise => json(summarise_code(volume, &keep)?),
                 Job::ListUncommittable => json(uncommittable(volume, &keep)?),
-                Job::Save { version, parent } => {
-                    json(versions::save(volume, &keep, version, parent.as_ref(), report)?)
+                Job::Save { version, parent, anyway } => {
+                    json(versions::save(volume, &keep, version, parent.as_ref(), anyway, report)?)
                 }
-                Job::Restore { from, to } => json(versions::restore(volume, &from, &to, report)?),
+                Job::Restore { from, to, undone } => {
+                    json(versions::restore(volume, &from, &to, &undone, report)?)
+                }
                 Job::Diff { from, to } => json(versions::diff(volume, from.as_ref(), &to)?),
                 Job::Prune { keep } => versions::prune(volume, &keep).and_then(json),
                 Job::Copy => json(copied(volume, imported, pack(volume, &keep, out, report)?)),

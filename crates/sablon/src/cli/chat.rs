@@ -193,8 +193,7 @@ async fn history(project: &ProjectClient, format: Format) -> Result<()> {
 
 async fn undo(project: &ProjectClient, format: Format) -> Result<()> {
     let before = latest(project).await?.status.before.context("That turn changed nothing.")?;
-    let version = project.restore_version(&before).await?;
-    format.record(&version, "The code is as it was before that turn. `sablon versions` has both.")
+    super::versions::restore(project, &before, format).await
 }
 
 async fn latest(project: &ProjectClient) -> Result<Turn> {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use console::style;
-use sablon_client::Client;
+use sablon_client::{Client, ProjectClient};
 use sablon_protocol::{
     Id,
     api::{Diff, Version},
@@ -78,22 +78,23 @@ pub(super) async fn versions(client: Client, args: Versions) -> Result<()> {
             let diff = waiting("Comparing", project.diff(from.as_ref(), &version)).await?;
             format.record(&diff, patch(&diff))
         }
-        Action::Restore { version } => {
-            let restored = waiting("Restoring", project.restore_version(&version)).await?;
-            format.record(&restored, format_args!("The code is now at version {version}."))?;
-            for path in &restored.kept {
-                format
-                    .hint(format_args!("Left as it is, since it is not saved: {}", harmless(path)));
-            }
-            format.hint(format_args!("To undo this, restore {}.", restored.previous.id));
-            Ok(())
-        }
+        Action::Restore { version } => restore(&project, &version, format).await,
         Action::Remove { version } => {
             waiting("Removing", project.remove_version(&version)).await?;
             format.hint("Removed.");
             Ok(())
         }
     }
+}
+
+pub(super) async fn restore(project: &ProjectClient, version: &Id, format: Format) -> Result<()> {
+    let restored = waiting("Restoring", project.restore_version(version)).await?;
+    format.record(&restored, format_args!("The code is now at version {version}."))?;
+    for path in &restored.kept {
+        format.hint(format_args!("Left as it is: {}", harmless(path)));
+    }
+    format.hint(format_args!("To undo this, restore {}.", restored.previous.id));
+    Ok(())
 }
 
 fn row(version: &Version) -> [Cell; 5] {

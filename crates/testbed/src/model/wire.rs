@@ -116,11 +116,12 @@ impl Wire {
                 block_delta(block, json!({"type": "input_json_delta", "partial_json": tail})),
                 block_stop(block),
             ],
+            // Some compatible servers count the text as a call, so these begin at 1.
             Self::OpenAi => vec![
                 part(
-                    json!({"index": index, "id": id, "type": "function", "function": {"name": name, "arguments": head}}),
+                    json!({"index": index + 1, "id": id, "type": "function", "function": {"name": name, "arguments": head}}),
                 ),
-                part(json!({"index": index, "function": {"arguments": tail}})),
+                part(json!({"index": index + 1, "function": {"arguments": tail}})),
             ],
             Self::Gemini => {
                 let mut part = json!({"functionCall": {"name": name, "args": arguments}});

@@ -17,6 +17,7 @@ use crate::{
     walk::{Found, walk},
 };
 
+const INSTALLED: [&[u8]; 2] = [b"node_modules", b".next"];
 const MAX_RULES_BYTES: u64 = 256 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,6 +77,13 @@ pub(crate) fn each_of_code(
     })
 }
 
+/// A version that lacks such a file says nothing of whether it was there.
+pub(crate) fn is_code_only_if_tracked(path: &[u8]) -> bool {
+    let mut names = path.rsplit(|byte| *byte == b'/');
+    data::is_upload(&join(WORKSPACE.as_bytes(), path), names.next().unwrap_or_default())
+        || names.any(|folder| INSTALLED.contains(&folder))
+}
+
 struct Judge<'a> {
     volume: BorrowedFd<'a>,
     purpose: Purpose,
@@ -118,8 +126,7 @@ impl Judge<'_> {
 
     fn is_installed(&self, folder: &Found) -> bool {
         // Going back to before a `package.json` leaves these with no evidence beside them.
-        let is_orphan =
-            self.purpose == Purpose::Versions && matches!(folder.name, b"node_modules" | b".next");
+        let is_orphan = self.purpose == Purpose::Versions && INSTALLED.contains(&folder.name);
         (is_orphan || Remade::recognise(folder).is_some())
             && !self.keep.iter().any(|kept| overlap(kept, folder.path))
     }

@@ -27,7 +27,7 @@ use crate::{
     install::Script,
     walk::{Found, walk},
 };
-pub(crate) use code::{Purpose, each_of_code};
+pub(crate) use code::{Purpose, each_of_code, is_code_only_if_tracked};
 pub(crate) use data::is_database;
 pub(crate) use evidence::Remade;
 pub(crate) use ignored::{IGNORE_FILE, Rules, RulesId};

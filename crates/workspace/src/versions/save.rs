@@ -38,12 +38,14 @@ struct File {
     blob: Option<ObjectId>,
 }
 
-/// Fills in the version's counts. Gives nothing if the code is the same as `parent`.
+/// Fills in the version's counts. Gives nothing if the code is the same as `parent`, unless
+/// `anyway`.
 pub fn save(
     volume: BorrowedFd,
     keep: &[String],
     mut version: Version,
     parent: Option<&Tree>,
+    anyway: bool,
     progress: Report,
 ) -> Result<Option<Saved>> {
     let repository = Repository::lock(volume)?;
@@ -65,7 +67,8 @@ pub fn save(
         .filter_map(|file| Some((&file.path[..], Content { kind: file.kind, id: file.blob? })));
     version.files = contents.clone().count() as u64;
     let (tree, parent) = (trees::write(&batch, contents)?, parent.map(id_of).transpose()?);
-    let commit = (parent != Some(tree)).then(|| commit(&batch, tree, &version)).transpose()?;
+    let commit =
+        (anyway || parent != Some(tree)).then(|| commit(&batch, tree, &version)).transpose()?;
     batch.keep().map_err(unwritable)?;
     if let Some(commit) = commit {
         repository.tag(&version.id, commit).map_err(unwritable)?;

@@ -52,6 +52,8 @@ async fn stopping_kills_the_command_and_leaves_a_turn_that_can_be_undone() {
     let scene = Scene::new().await;
     assert_eq!(refusal(scene.shop.api.stop_turn().await), Code::Conflict);
     let following = scene.busy().await;
+    let before = scene.stored().await.status.before.unwrap();
+    assert_eq!(refusal(scene.shop.api.restore_version(&before).await), Code::Conflict);
     let stopped = scene.shop.api.stop_turn().await.unwrap();
     assert_eq!((stopped.status.state, &stopped), (TurnState::Stopped, &following.end().await));
     scene.nothing_sleeps().await;
@@ -59,6 +61,7 @@ async fn stopping_kills_the_command_and_leaves_a_turn_that_can_be_undone() {
     let diff = scene.shop.api.diff(None, &stopped.status.after.unwrap()).await.unwrap();
     assert_eq!(diff.files[0].path, "log");
     scene.done("Go on", [says("Yes.")]).await;
+    assert_eq!(scene.shop.api.save_version("Mine").await.unwrap().label, "Mine");
 }
 
 #[tokio::test]

@@ -47,7 +47,7 @@ async fn a_model_from_the_settings_is_fixed_and_its_key_never_enters_a_sandbox()
     let model = ScriptedModel::start().await;
     let url = format!("{}/v1", model.url);
     let settings = [
-        ("SABLON_MODEL", "openai/scripted"),
+        ("SABLON_MODEL", "openai/scripted-max"),
         ("SABLON_MODEL_URL", &url),
         ("SABLON_MODEL_KEY", KEY),
     ];
@@ -57,5 +57,6 @@ async fn a_model_from_the_settings_is_fixed_and_its_key_never_enters_a_sandbox()
     let scene = Scene { shop: sablon.project("shop").await, sablon, model };
     let search = runs("sudo sh -c 'cat /proc/*/environ /proc/*/cmdline' | tr '\\0' '\\n'");
     let turn = scene.done("Look", [search, says("Nothing.")]).await;
+    assert_eq!(scene.model.requests()[0]["model"], "scripted-max");
     assert!(outcomes(&turn)[0].contains("DATA_DIR=") && !outcomes(&turn)[0].contains(KEY));
 }

@@ -23,6 +23,10 @@ async fn a_secret_is_asked_for_in_a_form_and_is_masked_from_then_on() {
     assert_eq!(turn.status.state, TurnState::Done);
     assert_eq!(outcomes(&turn), ["[secret STRIPE_KEY]\n[Exit code 0]"]);
 
+    let rewrite = runs("echo 'STRIPE_KEY=[secret STRIPE_KEY]' >.env");
+    let turn = scene.done("Write it down", [rewrite, says("No.")]).await;
+    assert!(outcomes(&turn)[0].contains("cannot be written"));
+
     assert!(!json!(scene.model.requests()).to_string().contains(VALUE));
     assert!(!is_stored(&scene.sablon, VALUE));
     assert!(is_stored(&scene.sablon, "It is [secret STRIPE_KEY]."));

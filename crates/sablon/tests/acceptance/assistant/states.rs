@@ -32,12 +32,12 @@ async fn a_message_starts_the_sandbox_from_every_state_and_each_turn_can_be_undo
         turns.push(scene.done(state, [note, says("Noted.")]).await.status);
         assert_eq!(shop.view().await.cause, Cause::Assistant);
     }
-    assert!(!scene.model.last_request().contains("have changed since"));
+    assert!(!scene.model.last_request().contains("may have changed since"));
 
     shop.api.restore_version(turns[2].before.as_ref().unwrap()).await.unwrap();
     assert_eq!(shop.run("cat note; wc -l <$DATA_DIR/rows").await, "new\npaused\n5\n");
     scene.done("And now?", [says("I see.")]).await;
-    assert!(scene.model.last_request().contains("have changed since"));
+    assert!(scene.model.last_request().contains("may have changed since"));
     shop.api.restore_version(turns[4].after.as_ref().unwrap()).await.unwrap();
     assert_eq!(shop.run("wc -l <note").await, "5\n");
 }

@@ -70,3 +70,21 @@ async fn a_file_keeps_its_owner_and_stays_private() {
     shop.api.restore_version(&first.id).await.unwrap();
     assert_eq!(shop.run("stat -c '%a %u:%g' key; sudo cat key").await, "700 7:8\nold\n");
 }
+
+#[tokio::test]
+async fn what_has_only_since_come_to_count_as_code_is_not_removed() {
+    let sablon = Sablon::start().await;
+    let shop = sablon.project("shop").await;
+    let first = "git init -q; mkdir uploads; echo me >uploads/me.png; head -c 26M /dev/zero >video";
+    let first = save_after(&shop, first).await;
+    let second = save_after(&shop, "git add uploads; echo short >video; echo code >page").await;
+    save_after(&shop, "echo storage >.gitignore; mkdir storage; echo kept >storage/rows").await;
+
+    shop.api.restore_version(&second.id).await.unwrap();
+    let back = shop.api.restore_version(&first.id).await.unwrap();
+    assert_eq!(back.kept, ["storage/rows", "uploads/me.png", "video"]);
+    assert_eq!(
+        shop.run("cat storage/rows uploads/me.png video; ls page || true").await,
+        "kept\nme\nshort\n"
+    );
+}

@@ -15,7 +15,10 @@ use std::{
 use gix_object::{Kind, tree::EntryKind};
 use rayon::prelude::*;
 use rustix::fs;
-use sablon_protocol::{Code, OrInternal, Result, code::Tree};
+use sablon_protocol::{
+    Code, OrInternal, Result,
+    code::{Saved, Tree},
+};
 
 use self::{ignored::Ignored, place::Workspace};
 use super::{
@@ -28,24 +31,37 @@ use crate::{
     WORKSPACE,
     errors::{list, shown},
     folder::Folder,
+    select::is_code_only_if_tracked,
     work::{Meter, Report, pool},
 };
 
-/// Gives the paths that were left alone although they differ from `to`.
+/// Gives the paths that were left alone although they differ from `to`. `undone` are the versions
+/// that have been gone back from since.
 pub fn restore(
     volume: BorrowedFd,
     from: &Tree,
-    to: &Tree,
+    to: &Saved,
+    undone: &[Tree],
     progress: Report,
 ) -> Result<Vec<String>> {
-    let (repository, to) = (Repository::lock(volume)?, id_of(to)?);
+    let (repository, too_large, to) =
+        (Repository::lock(volume)?, &to.version.too_large, id_of(&to.tree)?);
     let mut ignored = Ignored::by(&repository.objects, to)?;
-    let (mut removals, mut writes) = (Vec::new(), Vec::new());
+    // Going back from them took away the rules that kept their files out of versions.
+    let mut once_ignored =
+        Vec::from_iter(undone.iter().flat_map(|it| Ignored::by(&repository.objects, id_of(it)?)));
+    let mut is_not_code = |path: &[u8]| {
+        is_code_only_if_tracked(path)
+            || too_large.contains(&shown(path))
+            || once_ignored.iter_mut().any(|rules| rules.has(path).unwrap_or(true))
+    };
+    let (mut removals, mut writes, mut kept) = (Vec::new(), Vec::new(), Vec::new());
     for change in changes::between(&repository.objects, Some(id_of(from)?), to)? {
         match change.after {
             Some(_) => writes.push(change),
             // It may well have been there at the time.
             None if ignored.has(&change.path)? => {}
+            None if is_not_code(&change.path) => list(&mut kept, &change.path),
             None => removals.push(change),
         }
     }
@@ -55,7 +71,7 @@ pub fn restore(
     fs::syncfs(volume).map_err(unwritable)?;
 
     let top = Folder::open(volume, WORKSPACE.as_bytes()).or_internal("opening the workspace")?;
-    let (workspace, mut kept) = (Workspace(top.as_fd()), Vec::new());
+    let workspace = Workspace(top.as_fd());
     let mut note = |change: &Change, is_done: io::Result<bool>| {
         meter.advance(1);
         if !is_done.map_err(|error| half_done(change, &error))? {
