@@ -17,7 +17,6 @@ pub(crate) struct Image {
     pub(crate) id: ImageId,
     pub(crate) env: Env,
     pub(crate) layers: Vec<Layer>,
-    pub(crate) configuration: Bytes,
 }
 
 #[derive(Clone)]
@@ -95,7 +94,6 @@ impl Image {
         let layers = blobs.into_iter().zip(rootfs.diff_ids);
         Ok(Self {
             id: config.digest.0,
-            configuration: document,
             env: parse_env(&defaults.and_then(|defaults| defaults.env).unwrap_or_default())?,
             layers: layers.map(|(blob, diff_id)| Layer { blob, diff_id }).collect(),
         })

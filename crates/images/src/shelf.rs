@@ -3,7 +3,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufReader, ErrorKind, Read, Write},
+    io::{self, BufReader, ErrorKind, Read},
     path::PathBuf,
 };
 
@@ -19,7 +19,6 @@ use crate::{
     Blob, Blobs,
     digest::{Digest, Hashed},
     layer::CHUNK,
-    layout::Layout,
     machine,
     manifest::{Descriptor, Image, Layer, parse_env},
 };
@@ -75,29 +74,19 @@ impl Shelf {
         tar: impl AsyncRead + Send + Unpin + 'static,
     ) -> Result<StoredLayer> {
         let mut tar = BufReader::with_capacity(CHUNK, Hashed::new(SyncIoBridge::new(tar)));
-        let compress = move |file: &mut dyn Write| {
+        let dir = self.dir.clone();
+        let save = move || {
+            fs::create_dir_all(&dir)?;
+            let file = Hashed::new(NamedTempFile::new_in(&dir)?);
             let mut gzip = GzEncoder::new(file, Compression::fast());
-            io::copy(&mut tar, &mut gzip).and_then(|_| gzip.finish())?;
-            Ok(tar.into_inner().finish().1.0)
+            io::copy(&mut tar, &mut gzip)?;
+            let (file, Digest(digest)) = gzip.finish()?.finish();
+            file.as_file().sync_all()?;
+            let size = file.persist(dir.join(digest.as_str()))?.metadata()?.len();
+            File::open(dir)?.sync_all()?;
+            Ok(StoredLayer { digest, size, diff_id: tar.into_inner().finish().1.0 })
         };
-        self.add(compress).await
-    }
-
-    /// Takes a tar of an OCI layout.
-    pub async fn add_layout(&self, tar: impl AsyncRead + Unpin) -> Result<Built> {
-        fs::create_dir_all(&self.dir).map_err(unsaved)?;
-        let layout = Layout::receive(tar, &self.dir).await?;
-        let (image, mut layers) = (Image::find(&layout).await?, Vec::new());
-        for Layer { blob, diff_id } in image.layers {
-            let mut blob =
-                BufReader::with_capacity(CHUNK, SyncIoBridge::new(layout.blob(&blob).await?));
-            // Unpacking is what checks that the tar has this digest.
-            let copy = move |file: &mut dyn Write| io::copy(&mut blob, file).map(|_| diff_id.0);
-            layers.push(self.add(copy).await?);
-        }
-        let configuration =
-            serde_json::from_slice(&image.configuration).or_internal("keeping an image")?;
-        Ok(Built { base: None, layers, configuration })
+        spawn_blocking(save).await.map_err(Error::internal)?.map_err(unsaved)
     }
 
     /// Its plain tar. Reading it blocks.
@@ -144,27 +133,8 @@ impl Shelf {
             diff_id: Digest(it.diff_id.clone()),
         };
         let layers = layers.iter().map(layer).collect();
-        let image = Image { id, env, layers, configuration: Default::default() };
+        let image = Image { id, env, layers };
         machine::provide(&image, Some(&self.id), self, &self.machine_socket).await
-    }
-
-    /// `write` gives the digest of the plain tar.
-    async fn add(
-        &self,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<ImageId> + Send + 'static,
-    ) -> Result<StoredLayer> {
-        let dir = self.dir.clone();
-        let save = move || {
-            fs::create_dir_all(&dir)?;
-            let mut file = Hashed::new(NamedTempFile::new_in(&dir)?);
-            let diff_id = write(&mut file)?;
-            let (file, Digest(digest)) = file.finish();
-            file.as_file().sync_all()?;
-            let size = file.persist(dir.join(digest.as_str()))?.metadata()?.len();
-            File::open(dir)?.sync_all()?;
-            Ok(StoredLayer { digest, size, diff_id })
-        };
-        spawn_blocking(save).await.map_err(Error::internal)?.map_err(unsaved)
     }
 }
 

@@ -2,16 +2,22 @@
 
 use std::{path::Path, sync::Arc};
 
-use sablon_images::Built;
+use sablon_images::{Built, StoredLayer};
 use sablon_protocol::{
-    Result,
+    Code, Result,
     api::Purpose,
     guest::DATA,
     machine::{Files, Fittings},
 };
+use serde_json::Value;
 
-use super::{Job, Order, job::tar_from};
+use super::{
+    Job, Order,
+    job::{ours, tar_from},
+};
 use crate::{App, history::ReleaseRecord, log::Log, secrets::is_secret};
+
+const MAX_LAYERS: usize = 256;
 
 impl App {
     pub(super) async fn build_dockerfile(
@@ -42,7 +48,7 @@ impl App {
             let options: Vec<_> = options.iter().map(String::as_str).collect();
             job.step("Dockerfile", "build_dockerfile", &options).await?;
             log.say("Packing the image.");
-            self.shelf().add_layout(tar_from(job.sandbox, "pack_dockerfile", &[]).await?).await
+            self.take_image(job).await
         };
         let fittings = Fittings { data_of: record.steps, nests: true, ..Fittings::default() };
         let built = self.in_builder((fittings, Files::Empty), order, log, build).await?;
@@ -58,6 +64,38 @@ impl App {
             release.port = port;
         }
         Ok(built)
+    }
+
+    /// Layers that an earlier release has, such as those of its `FROM`, are not taken again.
+    async fn take_image(&self, job: Job<'_>) -> Result<Built> {
+        let unusable = |why: &str| {
+            Code::BuildFailed.because(format!("The image could not be packed: {:.300}", why.trim()))
+        };
+        let laid_out = job.sandbox.exec(ours("lay_out_image", &[])?).await?;
+        let configuration: Value =
+            laid_out.stdout.parse().map_err(|_| unusable(&laid_out.stderr))?;
+        let listed = configuration["rootfs"]["diff_ids"].as_array();
+        let listed = listed.filter(|listed| listed.len() <= MAX_LAYERS);
+
+        let (shelf, history, mut layers) = (self.shelf(), self.history().await?, Vec::new());
+        let known: Vec<_> =
+            history.into_iter().flat_map(|it| Some(it.built?.layers)).flatten().collect();
+        for (index, id) in
+            listed.ok_or_else(|| unusable("it has no layer, or over 256."))?.iter().enumerate()
+        {
+            let is_it = |layer: &StoredLayer| *id == format!("sha256:{}", layer.diff_id);
+            let layer = match known.iter().find(|it| is_it(it) && shelf.read_layer(it).is_ok()) {
+                Some(known) => known.clone(),
+                None => {
+                    let which = format!(".layers[{index}]");
+                    shelf.add_layer(tar_from(job.sandbox, "image_part", &[&which]).await?).await?
+                }
+            };
+            layers.push(
+                Some(layer).filter(is_it).ok_or_else(|| unusable("a layer has another digest."))?,
+            );
+        }
+        Ok(Built { base: None, layers, configuration })
     }
 }
 

@@ -111,9 +111,15 @@ build_dockerfile() {
     buildah build --layers --format docker --pull=newer --tag localhost/app "$@" .
 }
 
-pack_dockerfile() {
-    buildah push --quiet --compression-level 1 localhost/app oci-archive:/tmp/image.tar >&2
-    sudo cat /tmp/image.tar
+# Writes the image's layers as plain tars, and prints its configuration.
+lay_out_image() {
+    buildah push --quiet --disable-compression --format oci localhost/app dir:/tmp/image >&2
+    image_part .config
+}
+
+# image_part FILTER: the blob that the filter picks from the manifest.
+image_part() {
+    sudo cat "/tmp/image/$(sudo jq -r "$1.digest[7:]" /tmp/image/manifest.json)"
 }
 
 base_variables() {

@@ -4,7 +4,7 @@ use sablon_protocol::Code;
 use sablon_testbed::Sablon;
 use serde_json::{Value, json};
 
-use super::{App, refusal};
+use super::{App, files_of_apps, refusal};
 
 pub(super) const SIGNING_KEY: &str = "9c1d7e55a0b3";
 
@@ -27,8 +27,11 @@ async fn a_multi_stage_dockerfile_is_built_cached_and_run_as_it_says() {
     assert!(app.api.log(None, false).await.unwrap().text().await.unwrap().contains("\nup\n"));
 
     let installed = app.get("/installed").await;
+    let layers = || files_of_apps(&sablon).lines().filter(|it| it.contains("/layers/")).count();
+    let before = layers();
     app.write("page", "two").await;
     app.publish(Value::Null).await;
+    assert_eq!(layers(), before + 1);
     assert_eq!([app.get("/").await, app.get("/runs").await], ["Hello two [] 12\n", "run\nrun\n"]);
     assert_eq!(app.get("/installed").await, installed);
     app.write("lock", "2").await;
