@@ -1,11 +1,13 @@
 """Serves the bare repositories of a folder with Git's own HTTP backend.
 
 Usage: git-server.py FOLDER ADDRESS PORT TOKEN. Reading `public.git` takes no token, and
-`/moved/NAME` redirects to the same server under the name `elsewhere.test`.
+`/moved/NAME` redirects to the same server under the name `elsewhere.test`. On port 443 it speaks
+TLS, with the folder's `tls.pem` and `tls.key`.
 """
 
 import base64
 import os
+import ssl
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -69,5 +71,9 @@ class Server(ThreadingHTTPServer):
 
 
 server = Server((address, int(port)), Handler)
+if port == "443":
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(f"{folder}/tls.pem", f"{folder}/tls.key")
+    server.socket = tls.wrap_socket(server.socket, server_side=True)
 print("listening", flush=True)
 server.serve_forever()

@@ -132,3 +132,17 @@ async fn a_private_repository_is_imported_without_its_token() {
     assert_eq!(forge.messages("next"), "ours,theirs,theirs\n");
     assert_eq!(holding(&sablon, TOKEN), "");
 }
+
+#[tokio::test]
+async fn over_https_the_server_must_be_the_one_that_is_named() {
+    let mut forge = Forge::open().await;
+    let sablon = Sablon::here(&[("SSL_CERT_FILE", &forge.open_https().await)]).await;
+    let shop = sablon.project("shop").await;
+    let impostor = shop.api.connect(&with_token("https://elsewhere.test/shop.git", TOKEN)).await;
+    assert!(impostor.unwrap_err().to_string().contains("certificate"));
+
+    shop.api.connect(&with_token("https://forge.test/shop.git", TOKEN)).await.unwrap();
+    commit(&shop, "echo a >page", "First").await;
+    shop.api.git(&GitAction::Push).await.unwrap();
+    assert_eq!(forge.messages("trunk"), "First\n");
+}

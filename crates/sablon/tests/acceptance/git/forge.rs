@@ -29,9 +29,24 @@ impl Forge {
         let mut forge =
             Self { servers: Vec::new(), folder: folder.unwrap(), world: World::enter() };
         forge.sh("for name in shop public; do git init -q --bare -b trunk $name.git; done");
-        let server = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/git-server.py");
-        forge.serve(80, Command::new("python3").args([server, ".", PUBLIC, "80", TOKEN])).await;
+        forge.serve_http(80).await;
         forge
+    }
+
+    /// Gives the path of the certificate, which is for `forge.test`.
+    pub(crate) async fn open_https(&mut self) -> String {
+        self.sh(
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout tls.key \
+                 -out tls.pem -subj /CN=forge.test -addext subjectAltName=DNS:forge.test",
+        );
+        self.serve_http(443).await;
+        self.folder.path().join("tls.pem").display().to_string()
+    }
+
+    async fn serve_http(&mut self, port: u16) {
+        let server = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/git-server.py");
+        let arguments = [server, ".", PUBLIC, &port.to_string(), TOKEN];
+        self.serve(port, Command::new("python3").args(arguments)).await;
     }
 
     /// The account `git` has the folder as its home, in this thread's view of the accounts alone.

@@ -2,6 +2,7 @@
 
 mod diffs;
 mod faults;
+mod offline;
 mod untouched;
 
 use sablon_protocol::{
