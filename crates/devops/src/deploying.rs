@@ -15,7 +15,7 @@ use crate::job::Running;
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Wanted {
-    /// Lower-case letters, digits and dashes. The others reach it at http://NAME, or NAME:PORT.
+    /// Lower-case letters, digits and dashes. The others reach it at NAME:7421, whatever its port.
     pub(crate) name: String,
     /// Relative to /workspace. The build sees nothing outside it.
     pub(crate) folder: String,
@@ -31,12 +31,15 @@ pub(crate) struct Wanted {
     pub(crate) start: Option<String>,
     /// It is given as $PORT.
     pub(crate) port: Option<u16>,
-    /// A path that must answer before it counts as live.
+    /// A path that must answer before it counts as live. Empty, if it does not speak HTTP.
     pub(crate) health: Option<String>,
     /// It has no public address.
     #[serde(default)]
     pub(crate) private: bool,
-    /// For a worker, which must not sleep when no request comes.
+    /// For a database server, of which two must never run on the same $DATA_DIR.
+    #[serde(default)]
+    pub(crate) exclusive: bool,
+    /// For a worker, which must not sleep. If it listens on no port, make it private with no `health`.
     #[serde(default)]
     pub(crate) always_on: bool,
     /// For its build and its run. In a value, {{NAME}} stands for that service's public address.
@@ -67,6 +70,7 @@ impl Wanted {
             port,
             health,
             private,
+            exclusive: self.exclusive,
             ..Plan::default()
         }
     }

@@ -4,6 +4,7 @@ use sablon_protocol::{
     Code, Result, Slug,
     api::{EntryKind, NewRelease, ObstacleKind, Plan, PlanKind},
 };
+use sablon_publish::NEIGHBOUR_PORT;
 
 use crate::{clones::unique_name, deploying::Wanted, job::Running};
 
@@ -90,7 +91,7 @@ impl Running {
                 wanted
                     .env
                     .extend(for_browsers.map(|variable| (variable, format!("{{{{{name}}}}}"))));
-                wanted.env.insert(variable, format!("http://{name}"));
+                wanted.env.insert(variable, format!("http://{name}:{NEIGHBOUR_PORT}"));
             }
             wanted.env.retain(|name, _| {
                 !given.contains(name) && !name.starts_with(|it: char| it.is_ascii_digit())

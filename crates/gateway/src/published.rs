@@ -1,12 +1,14 @@
 //! A published app: open to anyone, woken by any request, and sent on as it answers. It shares a
 //! site with the Studio, so it neither sees our cookies nor sets any beyond its own host.
 
+use std::net::SocketAddr;
+
 use axum::{
-    extract::Request,
+    extract::{ConnectInfo, Request},
     response::{Html, Response},
 };
 use http::{Method, StatusCode};
-use sablon_protocol::{Code, Error, Result};
+use sablon_protocol::{Code, Error, OrInternal, Result};
 use sablon_publish::App;
 
 use crate::{
@@ -30,6 +32,11 @@ async fn forward(proxy: &Proxy, app: &App, mut request: Request) -> Result<Respo
     }
     let client = begin_hop(&mut request);
     remove_ours(request.headers_mut());
+    if let Some(ConnectInfo(visitor)) = request.extensions().get::<ConnectInfo<SocketAddr>>() {
+        let visitor =
+            visitor.ip().to_canonical().to_string().parse().or_internal("naming a visitor")?;
+        request.headers_mut().insert("x-forwarded-for", visitor);
+    }
     let mut visit = app.visit().await?;
     let response = proxy.send(&visit.guest, visit.port, Patience::Program, request).await?;
     let response = response.map_err(|_| Code::NothingListening.because(""))?;

@@ -20,6 +20,7 @@ use sablon_sandboxes::Spec;
 use sablon_store::AppKey;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
+use tokio_util::sync::CancellationToken;
 
 use crate::{Context, Publisher, door::Door, publishing::Underway, tidy::Spent};
 
@@ -34,6 +35,8 @@ pub struct App {
     /// For whatever changes what is served. A build needs it only at its end.
     turn: tokio::sync::Mutex<()>,
     pub(crate) building: Arc<tokio::sync::Mutex<()>>,
+    /// That of whoever has `building`.
+    pub(crate) cancelled: Mutex<CancellationToken>,
     pub(crate) underway: Mutex<Option<Underway>>,
     pub(crate) spent: Mutex<Spent>,
     pub(crate) is_removed: AtomicBool,
@@ -112,6 +115,7 @@ impl App {
             door: watch::Sender::new(Door::Closed),
             turn: Default::default(),
             building: Arc::default(),
+            cancelled: Mutex::default(),
             underway: Mutex::default(),
             spent: Mutex::default(),
             is_removed: false.into(),

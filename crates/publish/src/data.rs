@@ -32,14 +32,21 @@ impl App {
         let zip = self.in_turn(async |app| {
             let none = || Code::Conflict.because("The app has no data, since it has never run.");
             let holder = app.context.sandboxes.get(&app.record().data.ok_or_else(none)?).await?;
-            let holding = app.hold_door().await;
+            let (holding, mut paused) = (app.hold_door().await, None);
             if let Some(Holding { sandbox, .. }) = &holding {
                 sandbox.settled().await;
                 if sandbox.record().latest.status.is_ready() {
-                    sandbox.request(Request::Pause, Cause::Request).await?;
+                    paused.insert(sandbox).request(Request::Pause, Cause::Request).await?;
                 }
             }
-            spool(holder.download_all().await?, &app.context.config.scratch_dir).await
+            let scratch = &app.context.config.scratch_dir;
+            let zip = async { spool(holder.download_all().await?, scratch).await }.await;
+            // Its open connections would otherwise hang until the next visitor. One that cannot be
+            // resumed now is tried again for that visitor.
+            if let Some(sandbox) = paused {
+                _ = sandbox.request(Request::Look, Cause::Activity).await;
+            }
+            zip
         });
         let file = zip.await?.reopen().map_err(Error::internal)?;
         Ok(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 256 << 10)

@@ -68,8 +68,8 @@ impl Running {
 
 impl Visit {
     /// For a socket or an event stream, which has no end that is worth waiting for.
-    pub fn let_release_go(&mut self) {
-        self.request = None;
+    pub fn let_release_go(&mut self) -> Option<TaskTrackerToken> {
+        self.request.take()
     }
 }
 

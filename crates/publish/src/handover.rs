@@ -50,14 +50,19 @@ impl App {
             .add(&owner, project, Purpose::App, candidate, Files::Empty)
             .await?;
 
-        let holding = if release.plan.exclusive { self.hold_door().await } else { None };
+        let holding = if self.is_exclusive(&release).await { self.hold_door().await } else { None };
         let tasks =
             JoinSet::from_iter([self.clone().link_neighbours(sandbox.clone(), release.port)]);
         let prove = async {
             if let Some(old) = &holding {
                 old.sandbox.request(Request::Stop, Cause::Request).await?;
             }
-            release.port = readiness::answering_port(&sandbox, &release, &self.url(), log).await?;
+            readiness::answering_port(&sandbox, &release, &self.url(), log).await
+        };
+        let proved = log.unless_cancelled(prove).await;
+        // This is never cut short, or the record on disk could name a sandbox that is discarded.
+        let record = async {
+            release.port = proved?;
             sandbox
                 .change(|spec| {
                     spec.quota = Quota::Apps;
@@ -69,13 +74,25 @@ impl App {
             let live = Live { release: release.number, sandbox: sandbox.id().clone() };
             self.edit(|app| (app.spec, app.data, app.live) = (spec, Some(data), Some(live))).await
         };
-        if let Err(error) = log.unless_cancelled(prove).await {
+        if let Err(error) = record.await {
             log.write(&last_output(&sandbox).await.unwrap_or_default());
             self.context.sandboxes.discard(sandbox.id()).await;
             return Err(error);
         }
         self.open_door(sandbox, release.port, &release.plan, tasks);
         Ok(release)
+    }
+
+    /// Two database servers on one `/data` would ruin it, so any plan that says so is believed.
+    async fn is_exclusive(&self, next: &ReleaseRecord) -> bool {
+        let record = self.record();
+        let is_live_one = match record.live {
+            Some(live) => {
+                self.release_record(live.release).await.map_or(true, |it| it.plan.exclusive)
+            }
+            None => false,
+        };
+        is_live_one || next.plan.exclusive || record.edits.exclusive
     }
 
     fn spec_of(&self, release: &ReleaseRecord, built: &Built, app: Spec, data: Id) -> Result<Spec> {

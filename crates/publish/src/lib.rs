@@ -36,7 +36,7 @@ use sablon_sandboxes::Sandboxes;
 use sablon_store::Store;
 use tokio::sync::{Mutex, Semaphore, watch};
 
-pub use crate::{app::App, door::Visit, publishing::Publishing};
+pub use crate::{app::App, door::Visit, neighbours::NEIGHBOUR_PORT, publishing::Publishing};
 
 /// More would only slow one another. The others wait.
 const BUILDS_AT_ONCE: usize = 4;

@@ -18,16 +18,19 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use crate::App;
+use crate::{App, door::Door};
 
+/// Where every app finds the others, even one that listens on port 80 itself.
+pub const NEIGHBOUR_PORT: u16 = 7421;
 /// Open at once, from one app to one address.
 const MAX_CONNECTIONS: usize = 512;
 /// An app that was turned off does not listen at once.
 const START_UP: Duration = Duration::from_secs(15);
+const LAST_CALLS: Duration = Duration::from_secs(5);
 const RETRY: Duration = Duration::from_millis(100);
 
 impl App {
-    /// Each neighbour is at its own port and at 80, but for the one that this app needs itself.
+    /// Each neighbour is at its own port, at 80 and at ours, but for the one that this app needs.
     pub(crate) async fn link_neighbours(self: Arc<Self>, sandbox: Sandbox, own_port: u16) {
         let (mut roster, mut linked, mut links) =
             (self.context.roster.subscribe(), HashSet::new(), JoinSet::new());
@@ -35,7 +38,9 @@ impl App {
             for other in self.context.apps_of(&self.key.project) {
                 let (name, port) =
                     (&other.key.name, other.door.borrow().running().map(|it| it.port));
-                for port in port.into_iter().chain([80]).filter(|port| *port != own_port) {
+                for port in
+                    port.into_iter().chain([80, NEIGHBOUR_PORT]).filter(|port| *port != own_port)
+                {
                     let address = SocketAddrV4::new(loopback_for(name), port);
                     if *name != self.key.name && linked.insert(address) {
                         links.spawn(self.clone().link(sandbox.clone(), name.clone(), address));
@@ -81,9 +86,18 @@ impl App {
                 Err(_) => return None,
             }
         };
-        // It may be one of a pool, which never ends.
-        visit.let_release_go();
+        // It may be one of a pool, which never ends, so a release that is replaced waits only a while.
+        let (request, mut doors) = (visit.let_release_go(), self.door.subscribe());
+        let is_here =
+            |door: &Door| matches!(door, Door::Open(it) if it.sandbox.id() == visit.sandbox.id());
+        let let_go_in_time = async {
+            _ = doors.wait_for(|door| !is_here(door)).await.map(drop);
+            sleep(LAST_CALLS).await;
+            drop(request);
+            std::future::pending().await
+        };
         tokio::select! {
+            never = let_go_in_time => never,
             _ = copy_bidirectional(&mut caller, &mut line) => Some(()),
             () = visit.sandbox.outlive(&visit.guest) => None,
         }

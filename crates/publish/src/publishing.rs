@@ -33,7 +33,6 @@ pub struct Publishing {
 pub(crate) struct Underway {
     pub(crate) release: u32,
     pub(crate) log_length: watch::Receiver<u64>,
-    cancelled: CancellationToken,
 }
 
 impl Publishing {
@@ -57,6 +56,8 @@ impl Publisher {
             Code::Conflict
                 .because("The app is being published already. Wait for that, or cancel it.")
         })?;
+        let cancelled = CancellationToken::new();
+        *app.cancelled.lock() = cancelled.clone();
         // In turn, since whoever has it may be removing the layers that no record names.
         app.in_turn(async move |app| {
             app.edit(|record| {
@@ -75,10 +76,10 @@ impl Publisher {
                 missing_variables: review.missing_variables,
                 built: None,
             };
-            let log = app.open_log(release.number, &app.record().spec)?;
-            let (log_length, cancelled) = (log.length.subscribe(), log.cancelled.clone());
+            let mut log = app.open_log(release.number, &app.record().spec)?;
+            log.cancelled = cancelled;
             *app.underway.lock() =
-                Some(Underway { release: release.number, log_length, cancelled });
+                Some(Underway { release: release.number, log_length: log.length.subscribe() });
             app.save_release(&release).await?;
             let described = app.describe_release(release.clone());
             let outcome = tokio::spawn(app.see_through(release, order, log, building));
@@ -91,7 +92,7 @@ impl Publisher {
 impl App {
     /// Gives up the release that is on its way, if there is one.
     pub fn cancel(&self) {
-        self.underway.lock().iter().for_each(|it| it.cancelled.cancel());
+        self.cancelled.lock().cancel();
     }
 
     pub(crate) fn is_publishing(&self) -> bool {

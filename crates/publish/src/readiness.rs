@@ -15,7 +15,7 @@ const DEADLINE: Duration = Duration::from_mins(2);
 /// An app may answer with errors while it warms up.
 const ERRORS_FOR: Duration = Duration::from_secs(10);
 /// After this, an app whose port was a guess may be found on another.
-const GUESS_FOR: Duration = Duration::from_secs(2);
+const GUESS_FOR: Duration = Duration::from_secs(4);
 const MOST_RESTARTS: u32 = 3;
 
 pub(crate) async fn answering_port(
@@ -27,7 +27,7 @@ pub(crate) async fn answering_port(
     let (_awake, guest) = (sandbox.in_use(), sandbox.serve().await?);
     let (path, host) =
         (release.plan.health.as_deref(), url.split_once("//").map_or(url, |it| it.1));
-    let (began, mut port, mut erring_since) = (Instant::now(), release.port, None);
+    let (began, port, mut erring_since) = (Instant::now(), release.port, None);
     let failed =
         |why: String| Code::ReleaseFailed.because(format!("{why} Traffic was not moved to it."));
     let wait = async {
@@ -46,14 +46,23 @@ pub(crate) async fn answering_port(
                     let mut open = sandbox.ports().await?;
                     // The guest's own are those of the project's other apps.
                     open.retain(|it| it.process.as_deref() != Some("guest"));
-                    if let Some(other) =
-                        open.first().filter(|_| open.iter().all(|it| it.port != port))
+                    // The planned port is still tried first, since another may be a helper's.
+                    for other in open.iter().map(|it| it.port).filter(|other| *other != port) {
+                        if knock(&guest, other, path, host)
+                            .await
+                            .is_some_and(|it| !it.is_server_error())
+                        {
+                            log.say(format_args!(
+                                "The app listens on port {other}, and not on {port}."
+                            ));
+                            return Ok(other);
+                        }
+                    }
+                    let is_worker = release.plan.private && path.is_none();
+                    if is_worker
+                        && sandbox.services().await?.iter().all(|it| it.status.exit_code.is_none())
                     {
-                        log.say(format_args!(
-                            "The app listens on port {}, and not on {port}.",
-                            other.port
-                        ));
-                        port = other.port;
+                        return Ok(port);
                     }
                 }
                 _ => {}

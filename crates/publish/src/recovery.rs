@@ -10,9 +10,17 @@ use crate::{App, Publisher, app::AppRecord};
 impl Publisher {
     pub(crate) async fn recover(&self) -> Result<()> {
         let context = &self.0;
-        let mut needed = HashSet::new();
-        for (key, record) in context.store.apps::<AppRecord>().await? {
-            needed.extend(record.sandboxes().into_iter().chain([key.id.clone()]));
+        let apps = context.store.apps::<AppRecord>().await?;
+        let needs =
+            apps.iter().map(|(key, record)| record.sandboxes().into_iter().chain([key.id.clone()]));
+        let needed: HashSet<_> = needs.flatten().collect();
+        // First, since a release that was being tried has the same `/data` as the live one.
+        for sandbox in context.store.sandboxes_of_apps().await? {
+            if !needed.contains(&sandbox) {
+                context.sandboxes.discard(&sandbox).await;
+            }
+        }
+        for (key, record) in apps {
             let live = record.live.clone();
             let app = App::new(context, key, record).enlisted();
             for release in app.history().await? {
@@ -30,11 +38,6 @@ impl Publisher {
                         JoinSet::from_iter([links]),
                     );
                 }
-            }
-        }
-        for sandbox in context.store.sandboxes_of_apps().await? {
-            if !needed.contains(&sandbox) {
-                context.sandboxes.discard(&sandbox).await;
             }
         }
         for entry in std::fs::read_dir(&context.config.dir).into_iter().flatten().flatten() {

@@ -2,6 +2,7 @@
 
 use std::{
     mem,
+    path::Path,
     sync::{Arc, atomic::Ordering::SeqCst},
     time::Duration,
 };
@@ -70,12 +71,13 @@ impl App {
     pub async fn forget_builds(self: &Arc<Self>) -> Result<()> {
         let building = self.building.clone().lock_owned().await;
         self.in_turn(async move |app| {
-            app.spent.lock().volumes.extend(app.record().steps);
+            let steps = app.record().steps;
             app.edit(|record| (record.installed, record.steps) = (None, None)).await?;
-            _ = tokio::fs::remove_dir_all(app.logs_dir()).await;
-            drop(building);
-            app.tidy().await;
-            Ok(())
+            if let Some(steps) = steps {
+                app.context.sandboxes.remove(&steps).await?;
+            }
+            remove_folder(&app.logs_dir()).await?;
+            app.prune().await.map(|()| drop(building))
         })
         .await
     }
@@ -129,9 +131,13 @@ impl Context {
         let dir = self.config.dir.join(app.as_str());
         // The folder goes last, since it is what the next start-up would find.
         self.shelf(app.clone(), dir.join("layers")).keep_only(&[], Vec::new()).await?;
-        match tokio::fs::remove_dir_all(dir).await {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-            removed => removed.or_internal("removing an app's files"),
-        }
+        remove_folder(&dir).await
+    }
+}
+
+async fn remove_folder(dir: &Path) -> Result<()> {
+    match tokio::fs::remove_dir_all(dir).await {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+        removed => removed.or_internal("removing an app's files"),
     }
 }

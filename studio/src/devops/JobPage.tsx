@@ -57,7 +57,7 @@ export default function JobPage({ record, first }: { record: Project; first: Job
       <main className="column">
         <div className="sheet column panel">
           {hasEnded(job) && job.services.some((service) => service.live) && (
-            <div className="toolbar strip">
+            <div className="toolbar">
               {VIEWS.map((it) => (
                 <Tab
                   key={it}

@@ -52,6 +52,10 @@ impl App {
         };
         let fittings = Fittings { data_of: record.steps, nests: true, ..Fittings::default() };
         let built = self.in_builder((fittings, Files::Empty), order, log, build).await?;
+        for layer in &built.layers {
+            super::leaks::check(self.shelf().read_layer(layer)?, order.secrets.clone(), log)
+                .await?;
+        }
         let volumes = built.configuration["config"]["Volumes"].as_object().into_iter().flatten();
         for (path, _) in volumes.filter(|(path, _)| !Path::new(path).starts_with(DATA)) {
             log.say(format_args!(

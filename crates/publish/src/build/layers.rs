@@ -36,7 +36,11 @@ impl App {
         let (plan, shelf) = (&release.plan, self.shelf());
         let base = self.context.sandboxes.images().default().id;
         let inputs = format!("{base} {}", order.install_inputs);
-        let mut packages = self.record().installed.filter(|it| it.0 == inputs).map(|it| it.1);
+        let mut packages = self
+            .record()
+            .installed
+            .filter(|it| it.0 == inputs && is_kept_whole(plan))
+            .map(|it| it.1);
         let mut builder =
             (Fittings::default(), order.starter.clone().map_or(Files::Empty, Files::Starter));
         if let Some(layer) = &packages {
@@ -52,6 +56,7 @@ impl App {
             job.take_code(order, plan).await?;
             if packages.is_none() && (plan.setup.is_some() || plan.install.is_some()) {
                 let layer = self.install(job, plan, order).await?;
+                leaks::check(shelf.read_layer(&layer)?, order.secrets.clone(), log).await?;
                 self.edit(|record| record.installed = Some((inputs, layer.clone()))).await?;
                 packages = Some(layer);
             } else {
@@ -104,6 +109,12 @@ impl App {
         job.log.say("Keeping the packages for the next build.");
         self.shelf().add_layer(tar_from(job.sandbox, "pack_packages", &[]).await?).await
     }
+}
+
+/// The layer of packages has only the folders that Node's and Python's usual tools fill.
+fn is_kept_whole(plan: &Plan) -> bool {
+    let known = ["npm", "yarn", "bun", "node_modules", "uv ", ".venv"];
+    plan.install.as_ref().is_none_or(|install| known.iter().any(|word| install.contains(word)))
 }
 
 pub(super) fn install_inputs(source: &Source, plan: &Plan) -> String {

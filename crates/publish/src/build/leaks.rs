@@ -13,7 +13,7 @@ use crate::{
 /// The folders of a layer that browsers can read.
 const SERVED: &[&str] = &[
     "srv/site/",
-    "workspace/.next/static/",
+    "usr/share/nginx/html/",
     "workspace/.output/public/",
     "workspace/build/client/",
     "workspace/dist/client/",
@@ -21,6 +21,8 @@ const SERVED: &[&str] = &[
     "workspace/public/",
     "workspace/static/",
 ];
+/// Where bundlers put a page's scripts, whatever then serves them.
+const BUNDLES: [&str; 3] = ["/.next/static/", "/build/static/", "/dist/assets/"];
 /// Bounds what `tar` holds in memory for one entry's name.
 const MAX_HEADER: u64 = 1 << 20;
 
@@ -75,5 +77,7 @@ fn find(layer: impl Read, secrets: &Secrets) -> io::Result<Option<(String, Strin
 fn is_served(path: &str) -> bool {
     let is_page = [".body", ".html", ".rsc"].iter().any(|kind| path.ends_with(kind));
     SERVED.iter().any(|folder| path.starts_with(folder))
+        || BUNDLES.iter().any(|folder| path.contains(folder))
+        || path.ends_with("/index.html")
         || is_page && path.starts_with("workspace/.next/server/")
 }

@@ -23,6 +23,16 @@ pub(crate) const DEFAULT_PORT: u16 = 8080;
 const DOCKERFILES: &[&str] = &["Dockerfile", "Containerfile", "dockerfile"];
 const SITES: &[&str] =
     &["index.html", "public/index.html", "dist/index.html", "docs/index.html", "site/index.html"];
+const SERVERS: &[&str] = &[
+    "Cargo.toml",
+    "Gemfile",
+    "composer.json",
+    "go.mod",
+    "index.php",
+    "pom.xml",
+    "pyproject.toml",
+    "requirements.txt",
+];
 /// The files that say what is to be installed.
 pub(crate) const MANIFESTS: &[&str] = &[
     ".npmrc",
@@ -144,10 +154,10 @@ fn recognise(edits: &Plan, source: &Source) -> Option<PlanKind> {
                 (false, false) => PlanKind::Custom,
             }
         });
-    python
-        .or(node::recognise(source))
-        .or(source.first_of(SITES).map(|_| PlanKind::Static))
-        .or(custom)
+    // Beside a server that we do not know, a site made of the folder would give its source away.
+    let has_server = procfile(source).is_some() || source.first_of(SERVERS).is_some();
+    let site = source.first_of(SITES).filter(|_| !has_server).map(|_| PlanKind::Static);
+    python.or(node::recognise(source)).or(site).or(custom)
 }
 
 fn for_dockerfile(edits: &Plan, source: &Source) -> Plan {

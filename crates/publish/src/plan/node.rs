@@ -52,6 +52,12 @@ impl Package {
         self.0["scripts"][name].as_str()
     }
 
+    /// Unless it runs a server that is only for development.
+    fn start(&self) -> Option<&str> {
+        let for_development = ["vite", "ng serve", "webpack serve", "webpack-dev-server"];
+        self.script("start").filter(|start| !for_development.iter().any(|it| start.contains(it)))
+    }
+
     /// An install that is taken from the cache has not run the first of these on the new code.
     fn build(&self, or: Option<&str>) -> Option<String> {
         let run = |name| self.script(name).map(|_| format!("npm run {name}"));
@@ -62,7 +68,7 @@ impl Package {
 
 pub(super) fn recognise(source: &Source) -> Option<PlanKind> {
     let package = Package::of(source);
-    let own_server = package.script("start").is_some_and(|start| !start.contains("vite"));
+    let own_server = package.start().is_some();
     if package.needs("next") {
         Some(PlanKind::Next)
     } else if package.first_of(ADAPTERS).is_some() {
@@ -110,7 +116,7 @@ pub(super) fn server(source: &Source) -> Plan {
     let main = package.0["main"].as_str().map(|main| main.trim_start_matches("./"));
     let entry = main.filter(|main| source.has(main)).or(source.first_of(ENTRIES));
     let by_entry = entry.and_then(|entry| Some(format!("node {}", shlex::try_quote(entry).ok()?)));
-    let by_script = package.script("start").map(|_| "npm start");
+    let by_script = package.start().map(|_| "npm start");
     let start = package.first_of(ADAPTERS).or(by_script).map(String::from).or(by_entry);
     Plan { build: package.build(None), start, ..Plan::default() }
 }

@@ -37,7 +37,11 @@ pub(super) fn server(source: &Source) -> Plan {
         false if source.has("uv.lock") => Some(format!("with_uv pip install {program}")),
         false => Some(format!(".venv/bin/python -m pip install {program}")),
     };
-    Plan { install, start: Some(start), ..Plan::default() }
+    let gathers =
+        |path: &String| path.contains("settings") && source.text(path).contains("STATIC_ROOT");
+    let build = (source.has("manage.py") && source.paths.iter().any(gathers))
+        .then(|| "python manage.py collectstatic --noinput".into());
+    Plan { install, build, start: Some(start), ..Plan::default() }
 }
 
 fn django(source: &Source) -> Option<String> {

@@ -113,3 +113,12 @@ fn edits_win_and_the_rest_is_worked_out() {
     );
     check(&files[2..], json!({}), json!({"kind": null, "start": null}));
 }
+
+#[test]
+fn neither_a_servers_source_nor_a_development_server_is_published_by_a_guess() {
+    let flask = [("index.html", ""), ("requirements.txt", ""), ("Procfile", "web: python run.py")];
+    check(&flask, json!({}), json!({"start": "python run.py", "output": null}));
+    check(&flask[..2], json!({}), json!({"kind": null}));
+    let angular = [("package.json", r#"{"scripts": {"start": "ng serve"}}"#)];
+    check(&angular, json!({}), json!({"kind": null}));
+}

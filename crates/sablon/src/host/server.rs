@@ -1,6 +1,6 @@
 //! The server's process: it gives up root, and wires the core to its doors.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{fs, net::SocketAddr, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, bail};
 use axum::serve::ListenerExt;
@@ -96,8 +96,9 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let admin = core.accounts.by_token(&orders.admin_token)?;
     parent.tell_ready(&sablon_http::sign_in_link(&core, &admin).await?.link)?;
+    let doors = gateway.in_front_of(sablon_http::router(core));
     tokio::select! {
-        served = axum::serve(listener, gateway.in_front_of(sablon_http::router(core))) => Ok(served?),
+        served = axum::serve(listener, doors.into_make_service_with_connect_info::<SocketAddr>()) => Ok(served?),
         cause = machine_lost => bail!("the machine process has gone: {cause}"),
     }
 }

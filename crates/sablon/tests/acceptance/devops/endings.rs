@@ -12,8 +12,7 @@ use super::{MARKER, Scene, both, reaches};
 
 /// A job whose agent has read and copied the marker, and whose build has printed it and goes on.
 async fn in_mid_build(scene: &Scene, model: &ScriptedModel, name: &str) -> ProjectClient {
-    let slow =
-        json!({"name": "web", "folder": "shop", "build": "cat NOTES; sleep 600", "start": "true"});
+    let slow = json!({"name": "web", "folder": "shop", "install": "install -D NOTES node_modules/notes", "build": "cat NOTES; sleep 600", "start": "true"});
     let copy = runs("tee /data/copy /tmp/copy <shop/NOTES");
     model.will([copy, calls("deploy", json!({"services": [slow]}))]);
     let project = scene.deploy(both(name)).await;
@@ -69,9 +68,10 @@ async fn a_model_that_fails() {
 
 #[tokio::test]
 async fn the_time_limit() {
-    let (scene, model) = Scene::with_model(&[("SABLON_JOB_TIMEOUT", "5s")]).await;
+    let (scene, model) = Scene::with_model(&[("SABLON_JOB_TIMEOUT", "25s")]).await;
     model.will([runs("cat shop/NOTES")]);
     let job = reaches(&scene.deploy(both("shop")).await, JobState::Failed).await;
-    assert!(job.failure.unwrap().message.contains("after 5s"));
+    assert!(job.failure.unwrap().message.contains("after 25s"));
+    assert!(model.last_request().contains(MARKER));
     scene.keeps_nothing();
 }

@@ -47,15 +47,21 @@ impl Scene {
     }
 
     async fn visit(&self, url: &str) -> String {
+        self.visit_at(url, "/").await
+    }
+
+    async fn visit_at(&self, url: &str, path: &str) -> String {
         let client = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
-        let request = client.get(&self.sablon.url).header("host", url.replace("http://", ""));
+        let request = client
+            .get(format!("{}{path}", self.sablon.url))
+            .header("host", url.replace("http://", ""));
         request.send().await.unwrap().text().await.unwrap()
     }
 
-    /// The files that hold the text, as it is or in a zip. Volumes are read without their holes.
+    /// The files that hold the text, as it is or compressed. Volumes are read without their holes.
     fn files_with(&self, text: &str) -> String {
         let search = r#"sync; find . -type f | while read -r file; do
-            { tar -cSf - "$file"; unzip -p "$file"; } 2>/dev/null | grep -qaF "$0" && echo "$file"
+            { tar -cSf - "$file"; unzip -p "$file"; gzip -dc "$file"; } 2>/dev/null | grep -qaF "$0" && echo "$file"
             done"#;
         let mut shell = Command::new("sh");
         shell.args(["-c", search, text]).current_dir(self.sablon.data_dir());

@@ -61,3 +61,17 @@ async fn what_cannot_be_cloned_recognised_or_started_fails_the_job_with_its_caus
         assert_eq!(refusal(scene.sablon.client.deploy(&bad).await), code);
     }
 }
+
+#[tokio::test]
+async fn a_dockerfiles_discarded_stage_is_not_kept_and_an_app_on_port_80_has_neighbours() {
+    const IMAGE: &str = r#"cp /bin/busybox .; mkdir www; echo tea >www/index.html
+        printf '%s\n' 'FROM scratch AS all' 'COPY . /src' 'FROM scratch' 'EXPOSE 80' \
+        'COPY --from=all /src/busybox /' 'COPY --from=all /src/www /www' \
+        'CMD ["/busybox", "sh", "-c", "/busybox wget -qO /www/api $SERVER_URL && /busybox httpd -fh /www"]' >Dockerfile"#;
+    let scene = Scene::with(&[]).await;
+    scene.forge.colleague("public", IMAGE);
+    let job = reaches(&scene.deploy(both("shop")).await, JobState::Succeeded).await;
+    let url = job.url.unwrap();
+    assert_eq!(scene.visit_at(&url, "/api").await, "tea for undefined");
+    scene.keeps_nothing();
+}
