@@ -15,6 +15,23 @@ pub(super) const TRACKED: &str = "refs/remotes/origin/";
 /// Takes the pathspecs on its input, and fails if they do not fit on one command line.
 const UNTRACKED: &str = "xargs -0 -x -n 100000 -s 1000000 git ls-files -zo --exclude-standard --";
 
+/// Takes paths that are to be written, and prints what is untracked and stands at or above them.
+const IN_THE_WAY: &str = r#"xargs -0 sh -c 'for rest; do
+    at=.
+    while [ -n "$rest" ] && [ -d "$at" ] && [ ! -L "$at" ]; do
+        at=$at/${rest%%/*}
+        case $rest in */*) rest=${rest#*/} ;; *) rest= ;; esac
+    done
+    [ -e "$at" ] || [ -L "$at" ] || continue
+    [ -z "$(git --literal-pathspecs ls-files -o -- "$at" | head -n1)" ] || printf "%s\n" "${at#./}"
+done' sh | uniq"#;
+
+/// Has Git compare the files with the commit `$1`, in an index that is not the repository's.
+const ON_TRIAL: &str = r#"trial=$(mktemp -d) || exit; trap 'rm -r "$trial"' EXIT
+    export GIT_INDEX_FILE="$trial/index"; git read-tree "$1" || exit"#;
+
+const MISSING: &str = "git diff-files -z --name-only --diff-filter=D";
+
 const ANONYMOUS: &str = "git config user.email >/dev/null || export GIT_AUTHOR_NAME=Sablon \
     GIT_AUTHOR_EMAIL=sablon@localhost GIT_COMMITTER_NAME=Sablon GIT_COMMITTER_EMAIL=sablon@localhost";
 
@@ -48,6 +65,47 @@ impl Local {
             .run("git rev-list -n1 --ignore-missing HEAD --branches --", &[])
             .await?
             .is_empty())
+    }
+
+    /// Makes this commit the first. Files that are lacking are written, and those that are here
+    /// stay, as changes.
+    pub(super) async fn adopt(&self, branch: &str, commit: &str) -> Result<()> {
+        let private = self.0.sandbox.uncommittable().await?;
+        let private = String::from_iter(private.iter().map(|path| format!("{path}\0")));
+        let differing = format!(
+            r#"{ON_TRIAL}; git -c core.fileMode=false update-index -q --refresh >/dev/null
+            {{ cat; git ls-files -zci --exclude-standard; }} | xargs -0r git -c core.fileMode=false \
+                -c core.quotePath=false --literal-pathspecs diff-files --name-only \
+                --diff-filter=MT -- >"$trial/list" && sort -u "$trial/list""#
+        );
+        if let Some(paths) = listed(&self.0.feed(&differing, &[commit], &private).await?) {
+            return Err(conflict(format!(
+                "The remote tracks files that are private here, so the next commit would take \
+                 yours: {paths}. Move those, or remove them from the remote, then try again."
+            )));
+        }
+        self.require_room(&format!("{ON_TRIAL}; {MISSING}"), commit).await?;
+        // The branch moves last, or the next commit would delete whatever was not written. A file
+        // that was written in part would pass for a change.
+        let adopt = format!(
+            r#"{ON_TRIAL}; {MISSING} >"$trial/list" || exit
+            git checkout-index -fz --stdin <"$trial/list" ||
+                {{ xargs -0 rm -f -- <"$trial/list"; exit 1; }}
+            unset GIT_INDEX_FILE
+            git symbolic-ref HEAD "refs/heads/$2" && git reset -q "$1" && git branch -qu "origin/$2""#
+        );
+        self.0.run(&adopt, &[commit, branch]).await.map(drop)
+    }
+
+    /// For the files of a commit that `list` prints. Git itself would replace what is ignored.
+    async fn require_room(&self, list: &str, commit: &str) -> Result<()> {
+        match listed(&self.0.run(&format!("{list} | {IN_THE_WAY}"), &[commit]).await?) {
+            Some(paths) => Err(conflict(format!(
+                "The remote has files that would replace untracked ones here: {paths}. Move those, \
+                 then pull."
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub(super) async fn branch(&self) -> Result<String> {
@@ -122,11 +180,20 @@ impl Local {
                 "These files have conflicts: {paths}. Settle them, and mark each with `git add`."
             )));
         }
+        let pathspecs = self.pathspecs().await?;
+        // Git lists a repository as a folder, and would pass over it.
+        let nested = format!(r"{UNTRACKED} | tr '\0' '\n' | sed -n 's,/$,,p'");
+        if let Some(paths) = listed(&self.0.feed(&nested, &[], &pathspecs).await?) {
+            return Err(conflict(format!(
+                "These folders are Git repositories of their own, and cannot be committed: \
+                 {paths}. Remove the .git in each, or name the folder in .gitignore."
+            )));
+        }
         let add = format!(
             r#"list=$(mktemp); trap 'rm "$list"' EXIT
             {UNTRACKED} >"$list" && git add -u && git update-index --add -z --stdin <"$list""#
         );
-        self.0.feed(&add, &[], &self.pathspecs().await?).await?;
+        self.0.feed(&add, &[], &pathspecs).await?;
         if self.0.ask("git diff --cached --quiet", &[]).await?.is_some()
             && !self.is_merging().await?
         {
@@ -159,15 +226,8 @@ impl Local {
         if self.count("HEAD", &theirs).await? > 0 && !self.tracked_changes().await?.is_empty() {
             return Err(conflict("Both sides have new commits. Commit your changes, then pull."));
         }
-        // Git itself would overwrite those that are ignored, such as `.env`.
-        let present = r#"git diff -z --name-only --no-renames --diff-filter=A HEAD "$1" -- |
-            xargs -0 sh -c 'for f; do test ! -f "$f" || printf "%s\n" "$f"; done' sh"#;
-        if let Some(paths) = listed(&self.0.run(present, &[&theirs]).await?) {
-            return Err(conflict(format!(
-                "The remote has files that would replace untracked ones here: {paths}. Move those, \
-                 then pull."
-            )));
-        }
+        let added = r#"git diff -z --name-only --no-renames --diff-filter=A HEAD "$1" --"#;
+        self.require_room(added, &theirs).await?;
         let merge = format!(
             r#"{ANONYMOUS}; git merge -q --ff --no-edit --no-autostash --no-overwrite-ignore \
                 --allow-unrelated-histories -m "Merge origin/$2" "$1""#

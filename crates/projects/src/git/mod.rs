@@ -38,19 +38,8 @@ impl Projects {
     pub async fn connect(&self, project: &Project, new: NewRemote) -> Result<Remote> {
         project.sandbox.require_unconfined()?;
         let git = self.git(project);
-        let remote = match address::parse(new)? {
-            Address::Http { url, login } => {
-                let remote = self.over_http(url, login)?;
-                git.with_remote(&remote, Errand::Fetch).await?;
-                remote
-            }
-            Address::Ssh { url } => {
-                let remote = RemoteRecord { url, access: git.key().await? };
-                git.local.set_origin(&remote.url).await.map(|()| remote)?
-            }
-        };
-        self.store.set_remote(project.id(), &remote).await?;
-        Ok(describe(remote))
+        // A task of its own: a caller who leaves must not kill Git while it writes the files.
+        tokio::spawn(async move { git.connect(new).await }).await.map_err(Error::internal)?
     }
 
     /// Forgets the credentials. The repository stays as it is.
@@ -91,9 +80,14 @@ impl Projects {
         };
         let seed = fetch.await;
         courier.dismiss().await;
-        let project = self.add_imported(draft, seed?).await?;
-        self.store.set_remote(&project.id, &remote).await?;
-        self.store.bill_to(&job, &project.id, Purpose::Job).await.map(|()| project)
+        let (projects, seed) = (self.clone(), seed?);
+        // One task: a caller who leaves must not be left with a project that is not connected.
+        let adding = tokio::spawn(async move {
+            let project = projects.add_imported(draft, seed).await?;
+            projects.store.set_remote(&project.id, &remote).await?;
+            projects.store.bill_to(&job, &project.id, Purpose::Job).await.map(|()| project)
+        });
+        adding.await.map_err(Error::internal)?
     }
 
     fn over_http(&self, url: String, login: Option<(String, String)>) -> Result<RemoteRecord> {
@@ -125,6 +119,22 @@ enum Errand {
 }
 
 impl Git {
+    async fn connect(&self, new: NewRemote) -> Result<Remote> {
+        let remote = match address::parse(new)? {
+            Address::Http { url, login } => {
+                let remote = self.projects.over_http(url, login)?;
+                self.with_remote(&remote, Errand::Fetch).await?;
+                remote
+            }
+            Address::Ssh { url } => {
+                let remote = RemoteRecord { url, access: self.key().await? };
+                self.local.set_origin(&remote.url).await.map(|()| remote)?
+            }
+        };
+        self.projects.store.set_remote(&self.project, &remote).await?;
+        Ok(describe(remote))
+    }
+
     async fn act(&self, action: GitAction) -> Result<GitStatus> {
         let remote = self.projects.store.remote(&self.project).await?;
         let connected = || remote.as_ref().ok_or_else(|| conflict("No repository is connected."));

@@ -31,21 +31,17 @@ impl Transfer<'_> {
         if self.local.is_new().await? { self.begin_from(&heads).await } else { Ok(()) }
     }
 
-    /// A repository with no commits carries on from the remote's own branch. Files that it lacks
-    /// are written, and those that it has stay, as changes.
+    /// A repository with no commits carries on from the remote's own branch.
     async fn begin_from(&self, heads: &[(String, String)]) -> Result<()> {
         let usual = self.courier.shell.run("git branch --show-current", &[]).await?;
         let head = heads.iter().find(|(name, _)| *name == usual).or(heads.first());
-        let (branch, commit) = head.map_or((&*usual, ""), |(name, commit)| (name, commit));
+        if let Some((branch, commit)) = head {
+            return self.local.adopt(branch, commit).await;
+        }
         // An empty remote names the branch once, so that the user can choose another.
-        let begin = if commit.is_empty() {
-            r#"git config sablon.named >/dev/null ||
-                { git symbolic-ref HEAD "refs/heads/$1" && git config sablon.named true; }"#
-        } else {
-            r#"git symbolic-ref HEAD "refs/heads/$1" && git reset -q "$2" &&
-                git branch -qu "origin/$1" && git ls-files -zd | git checkout-index -qz --stdin"#
-        };
-        self.local.0.run(begin, &[branch, commit]).await.map(drop)
+        let name = r#"git config sablon.named >/dev/null ||
+            { git symbolic-ref HEAD "refs/heads/$1" && git config sablon.named true; }"#;
+        self.local.0.run(name, &[&usual]).await.map(drop)
     }
 
     pub(super) async fn pull(&self) -> Result<()> {

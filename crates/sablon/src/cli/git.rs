@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use sablon_client::Client;
 use sablon_protocol::api::{GitAction, GitStatus, NewRemote, Remote};
+use url::Url;
 
 use super::output::{Format, harmless, waiting};
 
@@ -64,8 +65,11 @@ enum Action {
 }
 
 pub(super) fn remote_at(url: String, username: Option<String>) -> NewRemote {
-    // One that is left in the shell for another repository is no mistake.
-    let token = std::env::var("SABLON_GIT_TOKEN").ok().filter(|_| url.trim().starts_with("http"));
+    // One that is left in the shell for another repository is no mistake, and must not go to this one.
+    let needs_one = Url::parse(url.trim()).is_ok_and(|url| {
+        url.scheme().starts_with("http") && url.username().is_empty() && url.password().is_none()
+    });
+    let token = std::env::var("SABLON_GIT_TOKEN").ok().filter(|_| needs_one);
     NewRemote { url, token, username }
 }
 

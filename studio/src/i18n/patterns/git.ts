@@ -36,6 +36,10 @@ export const git = {
     "Les mêmes lignes ont changé des deux côtés dans : {paths}. Rien n'a été modifié. Lancez « git merge origin/{branch} » dans un terminal, réglez les conflits, puis validez et envoyez.",
   "These files have conflicts: {paths}. Settle them, and mark each with `git add`.":
     "Ces fichiers sont en conflit : {paths}. Réglez-les, et marquez chacun avec « git add ».",
+  "The remote tracks files that are private here, so the next commit would take yours: {paths}. Move those, or remove them from the remote, then try again.":
+    "Le dépôt suit des fichiers qui sont privés ici, et le prochain commit prendrait les vôtres : {paths}. Déplacez-les, ou retirez-les du dépôt, puis réessayez.",
+  "These folders are Git repositories of their own, and cannot be committed: {paths}. Remove the .git in each, or name the folder in .gitignore.":
+    "Ces dossiers sont eux-mêmes des dépôts Git, et ne peuvent pas être validés : {paths}. Supprimez le .git de chacun, ou nommez le dossier dans .gitignore.",
   "A merge is under way. Finish it with a commit first.":
     "Une fusion est en cours. Terminez-la d'abord par un commit.",
   "{path} has a name that is not UTF-8. Rename it.":

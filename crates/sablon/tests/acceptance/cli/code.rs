@@ -70,6 +70,8 @@ async fn a_repository_is_imported_changed_and_pushed() {
     user.ok("sablon git shop branch -c mine; sablon git shop commit -m Two").await;
     user.fails("sablon git shop push", "needs a token").await;
 
+    let with_its_own = format!("sablon git shop connect http://me:{TOKEN}@forge.test/shop.git");
+    user.ok(&format!("SABLON_GIT_TOKEN=of-another-server {with_its_own}")).await;
     let connect = "sablon git shop connect http://forge.test/shop.git";
     user.ok(&format!("SABLON_GIT_TOKEN={TOKEN} {connect}")).await;
     assert_eq!(user.json("sablon git shop --json").await["unpushed"], 2);

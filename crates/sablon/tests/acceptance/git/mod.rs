@@ -4,7 +4,7 @@ mod credentials;
 pub(crate) mod forge;
 
 use sablon_protocol::api::{GitAction, GitStatus, NewRemote};
-use sablon_testbed::{Project, Sablon};
+use sablon_testbed::{Project, Sablon, eventually};
 
 use self::forge::{Forge, TOKEN};
 
@@ -97,6 +97,67 @@ async fn a_diverged_remote_and_a_conflict_are_explained_and_never_forced() {
     is_refused(&shop, GitAction::Pull, "A merge is under way").await;
     commit(&shop, "echo left >page; git add page", "settled").await;
     assert!(shop.api.git(&GitAction::Push).await.unwrap().is_safe);
+}
+
+#[tokio::test]
+async fn a_first_fetch_tracks_no_secret_and_is_never_left_half_done() {
+    let forge = Forge::open().await;
+    let sablon = Sablon::here(&[]).await;
+    forge.colleague("shop", "mkdir docs; echo sample | tee .env .env.test db.sqlite3 key docs/a");
+    let shop = sablon.project("shop").await;
+    let remote = with_token("http://forge.test/shop.git", TOKEN);
+    shop.run(
+        "echo real | tee .env db.sqlite3 key docs; echo sample >.env.test; echo key >.gitignore",
+    )
+    .await;
+    for (words, cure) in [
+        ("would take yours: .env, db.sqlite3, key.", "rm .env db.sqlite3 key"),
+        ("untracked ones here: docs.", "rm docs; mkdir -m 500 docs"),
+        ("Permission denied", "rmdir docs"),
+    ] {
+        let error = shop.api.connect(&remote).await.unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+        assert_eq!(shop.run(&format!("git branch; git ls-files; {cure}")).await, "");
+    }
+
+    let hook = ".git/hooks/reference-transaction";
+    shop.run(&format!(
+        "mkdir -p .git/hooks; echo '#!/bin/sh
+        touch /tmp/waits; until [ -e /tmp/go ]; do sleep 0.05; done' >{hook}; chmod +x {hook}"
+    ))
+    .await;
+    let waits = async || shop.run("ls /tmp").await.contains("waits");
+    tokio::select! {
+        answer = shop.api.connect(&remote) => panic!("{answer:?}"),
+        () = eventually("Git is at work", waits) => {}
+    }
+    shop.run("touch /tmp/go").await;
+    eventually("it is connected", async || shop.api.remote().await.unwrap().is_some()).await;
+    assert_eq!(shop.run("git status --short; cat docs/a").await, "?? .gitignore\nsample\n");
+}
+
+#[tokio::test]
+async fn a_pull_replaces_nothing_ignored_and_a_commit_skips_no_repository() {
+    let forge = Forge::open().await;
+    let sablon = Sablon::here(&[]).await;
+    forge.colleague("shop", "mkdir was-folder; touch was-file was-folder/a");
+    let shop = connected(&sablon).await;
+    shop.run("git init -q web; touch web/page").await;
+    is_refused(&shop, GitAction::Commit { message: "Web".into() }, "committed: web.").await;
+    let ours = "rm -rf web/.git; mkdir uploads; touch uploads/a config; ln -s nowhere link
+        printf '%s\\n' uploads config link >.gitignore";
+    commit(&shop, ours, "ours").await;
+    assert_eq!(shop.run("git ls-files web").await, "web/page\n");
+
+    forge.colleague(
+        "shop",
+        "rm -r was-*; mkdir config was-file; touch config/x config/y link was-file/b was-folder
+         ln -s /data uploads",
+    );
+    is_refused(&shop, GitAction::Pull, "untracked ones here: config, link, uploads.").await;
+    shop.run("rm -r uploads/a config link").await;
+    shop.api.git(&GitAction::Pull).await.unwrap();
+    assert_eq!(shop.run("readlink uploads; ls was-file").await, "/data\nb\n");
 }
 
 #[tokio::test]
