@@ -4,7 +4,11 @@ use std::os::fd::BorrowedFd;
 
 use sablon_protocol::api::NewService;
 
-use crate::{WORKSPACE, folder::Folder, install::node::package_json};
+use crate::{
+    WORKSPACE,
+    folder::Folder,
+    install::{node::package_json, python::env_of},
+};
 
 /// Where people keep the part that has pages, when it is not at the top.
 const FOLDERS: [&str; 7] = [".", "frontend", "web", "client", "app", "apps/web", "backend"];
@@ -35,15 +39,27 @@ const PYTHON_FILES: [&str; 7] = [
 
 pub fn dev_server(volume: BorrowedFd) -> Option<NewService> {
     let workspace = Folder::open(volume, WORKSPACE.as_bytes()).ok()?;
-    let in_a_folder = |recognise: fn(&Folder) -> Option<NewService>| {
+    let in_a_folder = |recognise: &dyn Fn(&Folder, &str) -> Option<NewService>| {
         FOLDERS.into_iter().find_map(|path| {
             let NewService { command, port } =
-                recognise(&Folder::open(&workspace, path.as_bytes()).ok()?)?;
+                recognise(&Folder::open(&workspace, path.as_bytes()).ok()?, path)?;
             let command = if path == "." { command } else { format!("cd {path} && {command}") };
             Some(NewService { command, port })
         })
     };
-    in_a_folder(|folder| node(folder).or_else(|| python(folder))).or_else(|| in_a_folder(pages))
+    in_a_folder(&|folder, path| node(folder).or_else(|| python(folder, &interpreter(volume, path))))
+        .or_else(|| in_a_folder(&|folder, _| pages(folder)))
+}
+
+/// That of the nearest environment, in this folder or above it.
+fn interpreter(volume: BorrowedFd, path: &str) -> String {
+    let names =
+        Vec::from_iter([WORKSPACE].into_iter().chain(path.split('/').filter(|it| *it != ".")));
+    let nearest = (0..names.len()).find_map(|up| {
+        let env = env_of(volume, names[..names.len() - up].join("/").as_bytes())?;
+        Some(format!("{}{env}/bin/python", "../".repeat(up)))
+    });
+    nearest.unwrap_or_else(|| "python3".into())
 }
 
 fn node(project: &Folder) -> Option<NewService> {
@@ -65,13 +81,7 @@ fn node(project: &Folder) -> Option<NewService> {
     Some(NewService { command: format!("npm run {name}"), port })
 }
 
-fn python(project: &Folder) -> Option<NewService> {
-    let has_env = [".venv", "requirements.txt", "pyproject.toml"].iter().any(|it| project.has(it));
-    let python = match project.has("venv/pyvenv.cfg") {
-        true => "venv/bin/python",
-        false if has_env => ".venv/bin/python",
-        false => "python3",
-    };
+fn python(project: &Folder, python: &str) -> Option<NewService> {
     let run = |arguments: String, port| {
         Some(NewService { command: format!("{python} {arguments}"), port: Some(port) })
     };

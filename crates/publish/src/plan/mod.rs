@@ -45,6 +45,7 @@ pub(crate) const MANIFESTS: &[&str] = &[
     "package.json",
     "pnpm-lock.yaml",
     "pnpm-workspace.yaml",
+    "poetry.lock",
     "pyproject.toml",
     "requirements.txt",
     "uv.lock",

@@ -3,7 +3,7 @@
 pub(crate) mod fresh;
 pub(crate) mod node;
 mod packages;
-mod python;
+pub(crate) mod python;
 
 use std::{
     collections::{BTreeMap, btree_map},

@@ -9,6 +9,8 @@ use crate::folder::Folder;
 /// More than a script has room for.
 const MAX_PACKAGES: usize = 5000;
 
+pub(super) const ON_WINDOWS: &str = "Lib/site-packages";
+
 /// `direct_url.json`, as the Python Packaging User Guide specifies it.
 #[derive(Deserialize)]
 struct DirectUrl {
@@ -48,8 +50,9 @@ impl DirectUrl {
 
 pub(super) fn of_pip(env: &Folder) -> Option<Vec<String>> {
     let mut packages = Vec::new();
-    for python in names(env, "lib", |name| name.starts_with("py"))? {
-        let site = format!("lib/{python}/site-packages");
+    let pythons = names(env, "lib", |name| name.starts_with("py"))?;
+    let sites = pythons.iter().map(|python| format!("lib/{python}/site-packages"));
+    for site in sites.chain([ON_WINDOWS.into()]) {
         let is_record = |name: &str| {
             [".dist-info", ".egg-info", ".egg-link"].iter().any(|end| name.ends_with(end))
         };

@@ -17,13 +17,19 @@ pub(super) fn virtual_env(path: &[u8], env: &Folder) -> Option<Step> {
     let options = if shares { " --system-site-packages" } else { "" };
     let packages = words(&packages::of_pip(env)?)?;
 
-    let commands = if setting("uv").is_some() {
-        let make = format!("with_uv venv --allow-existing --python {version}{options} \"$venv\"");
-        format!("{make} && fill uv_install {packages}")
+    let (make, installer) = if setting("uv").is_some() {
+        (format!("with_uv venv --allow-existing --python {version}"), "uv_install")
     } else {
-        let make = format!("\"$(python_for {version})\" -m venv{options} \"$venv\"");
-        format!("{make} && fill pip_install {packages}")
+        (format!("\"$(python_for {version})\" -m venv"), "pip_install")
     };
+    let mut fill = format!("fill {installer} {packages}");
+    // One from Windows may hold packages that exist nowhere else.
+    if env.has(packages::ON_WINDOWS) {
+        fill = format!(
+            "if [ -f requirements.txt ]; then {installer} -r requirements.txt; else {fill}; fi"
+        );
+    }
+    let commands = format!("{make}{options} \"$venv\" && {fill}");
     for_env(path, &commands)
 }
 
@@ -31,6 +37,15 @@ pub(super) fn conda_env(path: &[u8], env: &Folder) -> Option<Step> {
     let (of_conda, of_pip) = (words(&packages::of_conda(env)?)?, words(&packages::of_pip(env)?)?);
     let make = format!("with_conda create --yes --prefix \"$PWD/$venv\" {of_conda}");
     for_env(path, &format!("{make} && fill pip_install {of_pip}"))
+}
+
+/// The name of the environment that a folder has, or that an install is to give it.
+pub(crate) fn env_of(volume: BorrowedFd, path: &[u8]) -> Option<&'static str> {
+    let project = Folder::open(volume, path).ok()?;
+    if project.has("venv/pyvenv.cfg") {
+        return Some("venv");
+    }
+    (project.has(".venv") || infer(volume, path).is_some()).then_some(".venv")
 }
 
 /// An environment for a project that came without one.
@@ -53,6 +68,9 @@ pub(super) fn infer(volume: BorrowedFd, path: &[u8]) -> Option<Step> {
         with_pip("-r requirements.txt")
     } else if declares(&project, "[project]") && !ancestors(path).any(is_uv_root) {
         with_pip("--editable .")
+    } else if declares(&project, "[tool.poetry]") {
+        // Poetry takes the `.venv` that it finds.
+        "python3 -m venv .venv && with_uv tool run poetry install --no-root".to_owned()
     } else {
         return None;
     };

@@ -15,7 +15,7 @@ use std::{
     os::fd::BorrowedFd,
 };
 
-use rustix::fs::{FileType, Stat};
+use rustix::fs::{AtFlags, FileType, Stat, statat};
 use sablon_protocol::Result;
 
 use self::{git::Repositories, limits::Tally};
@@ -23,7 +23,7 @@ use crate::{
     ROOTS, WORKSPACE,
     errors::{Reading, list},
     folder::{below, join, kind_of},
-    format::manifest::Manifest,
+    format::manifest::{self, Manifest},
     install::Script,
     walk::{Found, walk},
 };
@@ -107,9 +107,17 @@ pub(crate) fn each_to_import(
     folder: BorrowedFd,
     mut visit: impl FnMut(&[u8], &Stat) -> Result<()>,
 ) -> Result<()> {
+    // An archive that was unzipped is known again by its first entry.
+    let manifest = manifest::NAME.as_bytes();
+    let stat = statat(folder, manifest, AtFlags::SYMLINK_NOFOLLOW).ok();
+    let first = stat.filter(|stat| kind_of(stat).is_file());
+    first.map(|stat| visit(manifest, &stat)).transpose()?;
     let mut repositories = Repositories::new(folder);
     walk(folder, b".", true, |found, judging| {
         let Some(path) = found.path.strip_prefix(b"./") else { return Ok(Some(true)) };
+        if first.is_some() && path == manifest {
+            return Ok(None);
+        }
         let is_remade = judging && found.kind.is_dir() && Remade::recognise(found).is_some();
         if is_remade && !repositories.track_files_in(found.path)? || !is_archived(found.kind) {
             return Ok(None);

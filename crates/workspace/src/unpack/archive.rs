@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use sablon_protocol::{Code, OrInternal, Result, archive::MAX_LISTED};
 
 use super::{
-    Damage,
+    Damage, MAX_HOLES,
     content::{self, Reader, Sink, is_small},
     item::Item,
     layout::{Clues, Layout},
@@ -39,10 +39,21 @@ pub(super) struct Archive<'a> {
 
 impl<'a> Archive<'a> {
     pub(super) fn open(file: &'a File, damage: Damage, report: Report<'a>) -> Result<Self> {
+        Self::read(file, damage, false, report)
+    }
+
+    /// A download of the code is its owner's to edit, and is then as any other program's zip.
+    pub(super) fn open_to_import(file: &'a File, report: Report<'a>) -> Result<Self> {
+        Self::read(file, Damage::Refuse, true, report)
+    }
+
+    fn read(file: &'a File, damage: Damage, is_import: bool, report: Report<'a>) -> Result<Self> {
         let zip = Zip { file, len: file.metadata().or_internal("opening an archive")?.len() };
         let ours = origin::is_ours(zip);
         let meter = Meter::start(if ours { 2 * zip.len } else { zip.len }, report);
         let changed = ours && !origin::is_seal_intact(zip, &meter);
+        let edited = changed && is_import && origin::is_our_code(zip);
+        let (ours, changed) = (ours && !edited, changed && !edited);
 
         let mut lost = Vec::new();
         let listing = match Listing::read(zip) {
@@ -72,8 +83,10 @@ impl<'a> Archive<'a> {
             lost: Mutex::new(lost),
         };
         if changed && damage == Damage::Refuse {
-            // This names the file, if the damage is in one.
-            archive.check()?;
+            // This names the file, if the damage is in one. An import has yet to be measured.
+            if !is_import || archive.first_beyond(MAX_HOLES).is_none() {
+                archive.check()?;
+            }
             return Err(refused("it is damaged, or was changed after it was written"));
         }
         Ok(archive)

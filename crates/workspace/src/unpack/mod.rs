@@ -27,6 +27,10 @@ use crate::{
     work::{Report, pool},
 };
 
+/// By how much the sparse files of an import may exceed the disk. Zeros never fill it but take time
+/// to inflate, and anyone can make a zip that looks like ours.
+const MAX_HOLES: u64 = 16 << 30;
+
 /// What to do about a zip that is not whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Damage {
@@ -69,9 +73,8 @@ pub fn unpack_code(zip: &File, volume: BorrowedFd, progress: Report) -> Result<(
 pub fn import(zip: &File, volume: BorrowedFd, progress: Report) -> Result<Contents> {
     let disk = fstatvfs(volume).or_internal("measuring a volume")?;
     let imported = pool()?.install(|| {
-        let archive = Archive::open(zip, Damage::Refuse, progress)?;
-        // Ours may hold sparse files. Of another's, terabytes of zeros would fit in the same way.
-        let room = if archive.is_ours { u64::MAX } else { disk.f_bavail * disk.f_frsize };
+        let archive = Archive::open_to_import(zip, progress)?;
+        let room = disk.f_bavail * disk.f_frsize + if archive.is_ours { MAX_HOLES } else { 0 };
         match archive.first_beyond(room) {
             Some(name) => Err(Fault::from(Errno::NOSPC).at(&name)),
             None => restore(archive, volume),

@@ -1,6 +1,8 @@
 //! Zips that people supply in place of a lost archive.
 
-use sablon_workspace::Damage;
+use std::{fs::File, os::fd::AsFd};
+
+use sablon_workspace::{Damage, import, pack_code, pack_folder};
 
 use crate::volume::{Volume, Zip};
 
@@ -65,4 +67,30 @@ fn what_cannot_be_inflated_is_named() {
     let refusal = |arguments| Zip::of_folder(&code.path("workspace"), arguments).refusal();
     assert!(refusal("-P secret a").ends_with("a needs a password."));
     assert!(refusal("-Z bzip2 a").ends_with("a is compressed by a method other than Deflate."));
+}
+
+fn imported(zip: &Zip) -> Vec<String> {
+    let volume = Volume::empty();
+    import(&zip.open(), volume.handle().as_fd(), &|_| {}).unwrap();
+    volume.files()
+}
+
+#[test]
+fn an_archive_that_was_unzipped_is_imported_as_a_folder() {
+    let (archive, _) = Volume::with("put a ../data/b").pack();
+    // The litter makes it unlikely that the manifest is listed first by chance.
+    let unzipped =
+        Volume::with(&format!("put .DS_Store; unzip -q {}; put Thumbs.db", archive.path()));
+    let (folder, zip) = (File::open(unzipped.path("workspace")).unwrap(), Zip::holding(b""));
+    pack_folder(folder.as_fd(), File::create(zip.path()).unwrap()).unwrap();
+    assert_eq!(imported(&zip), ["data/b", "workspace/a"]);
+}
+
+#[test]
+fn code_that_was_edited_in_its_zip_is_imported_but_not_restored() {
+    let (code, zip) = (Volume::with("put a b"), Zip::holding(b""));
+    pack_code(code.handle().as_fd(), &[], File::create(zip.path()).unwrap(), &|_| {}).unwrap();
+    code.run(&format!("put c; zip -qu {0} c; zip -qd {0} b", zip.path()));
+    assert_eq!(imported(&zip), ["workspace/a", "workspace/c"]);
+    assert!(zip.refusal().contains("changed after it was written"));
 }

@@ -1,6 +1,8 @@
 //! Runs the install script against package managers that only say how they were called.
 
-use sablon_workspace::Damage;
+use std::os::fd::AsFd;
+
+use sablon_workspace::{Damage, dev_server, infer_install};
 
 use crate::volume::{Volume, Zip};
 
@@ -140,4 +142,41 @@ fn a_zip_of_code_is_installed_from_its_files() {
         "exit 0",
     ];
     assert_eq!(calls(&Zip::of_folder(&code.path("workspace"), "."), "npm python3 uv"), expected);
+}
+
+#[test]
+fn an_environment_from_windows_gets_its_packages() {
+    let script = "put {a/.venv,b/venv}/{pyvenv.cfg,Lib/site-packages/flask-3.0.dist-info/METADATA}
+                  put a/requirements.txt";
+    let expected = [
+        "/a: python3 -m venv .venv",
+        "/a: python -m pip install -r requirements.txt",
+        "/b: python3 -m venv venv",
+        "/b: python -m pip install --no-deps flask==3.0",
+        "exit 0",
+    ];
+    assert_eq!(calls_after_archive(script, "python3"), expected);
+}
+
+#[test]
+fn the_dev_server_runs_in_the_environment_that_is_made() {
+    for (script, python, install) in [
+        ("put manage.py; echo [tool.ruff] >pyproject.toml", "python3", None),
+        ("put manage.py; echo [tool.poetry] >pyproject.toml", ".venv/bin/python", Some("./")),
+        ("put backend/manage.py requirements.txt", "cd backend && ../.venv/bin/python", Some("./")),
+        (
+            "put backend/{manage.py,requirements.txt}",
+            "cd backend && .venv/bin/python",
+            Some("./backend"),
+        ),
+    ] {
+        let code = Volume::with(script);
+        let command = dev_server(code.handle().as_fd()).unwrap().command;
+        assert_eq!(command, format!("{python} manage.py runserver 8000"));
+        let steps = infer_install(code.handle().as_fd()).unwrap_or_default();
+        let folder = steps.lines().find_map(|line| {
+            Some(line.strip_prefix("step ")?.split_once(" 'python3 -m venv .venv")?.0)
+        });
+        assert_eq!(folder, install, "{steps}");
+    }
 }

@@ -14,7 +14,7 @@ use rustix::{
     },
 };
 use sablon_protocol::Code;
-use sablon_workspace::{Damage, pack, unpack};
+use sablon_workspace::{Damage, import, pack, unpack};
 
 use crate::volume::Volume;
 
@@ -63,13 +63,26 @@ fn a_pack_stops_when_its_output_fails() {
 fn a_full_disk_is_not_taken_for_damage() {
     let (zip, _) = Volume::with("seq 400000 >large").pack();
     for damage in [Damage::Refuse, Damage::Salvage] {
-        // Mounted nowhere, so it goes with its handle.
-        let tmpfs = fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC).unwrap();
-        fsconfig_set_string(&tmpfs, "size", "1M").unwrap();
-        fsconfig_create(&tmpfs).unwrap();
-        let small =
-            fsmount(&tmpfs, FsMountFlags::FSMOUNT_CLOEXEC, MountAttrFlags::empty()).unwrap();
-        let error = unpack(&zip.open(), small.as_fd(), damage, &|_| {}).unwrap_err();
+        let error = unpack(&zip.open(), small_disk().as_fd(), damage, &|_| {}).unwrap_err();
         assert_eq!(error.code, Code::DiskFull, "{error}");
     }
+}
+
+#[test]
+fn an_import_may_have_holes_but_not_without_end() {
+    let with_hole = |size| {
+        let (zip, _) = Volume::with(&format!("truncate -s {size} vast")).pack();
+        import(&zip.open(), small_disk().as_fd(), &|_| {})
+    };
+    assert_eq!(with_hole("1G").unwrap().bytes, 1 << 30);
+    let error = with_hole("17G").unwrap_err();
+    assert!(error.code == Code::TooLarge && error.message.contains("vast"), "{error}");
+}
+
+/// Mounted nowhere, so it goes with its handle.
+fn small_disk() -> OwnedFd {
+    let tmpfs = fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC).unwrap();
+    fsconfig_set_string(&tmpfs, "size", "1M").unwrap();
+    fsconfig_create(&tmpfs).unwrap();
+    fsmount(&tmpfs, FsMountFlags::FSMOUNT_CLOEXEC, MountAttrFlags::empty()).unwrap()
 }
