@@ -1,5 +1,7 @@
 //! Who may do what. There is one owner so far: the administrator.
 
+mod keys;
+
 use std::time::Duration;
 
 use jiff::Timestamp;

@@ -1,6 +1,7 @@
 //! Times Sablon beside Docker and Podman, with the same image and limits, and beside zip programs.
 
 mod archives;
+mod e2b;
 mod peer;
 mod product;
 mod report;
@@ -25,7 +26,7 @@ use crate::{
 /// Times Sablon beside Docker and Podman. `scripts/bench` sets it up and runs it.
 #[derive(Parser)]
 struct Options {
-    /// Time only the rows whose names hold this text, or `archives` or `versions`
+    /// Time only the rows whose names hold this text, or `archives`, `versions` or `e2b`
     #[arg(default_value = "")]
     only: String,
     /// How many turns each product takes at each row
@@ -43,10 +44,10 @@ async fn main() -> Result<()> {
     let options = Options::parse();
     let is_wanted = |row: &&Row| row.name.to_lowercase().contains(&options.only.to_lowercase());
     let rows: Vec<_> = ROWS.iter().filter(is_wanted).collect();
-    let [wants_archives, wants_versions] =
-        ["archives", "versions"].map(|table| table.contains(&options.only.to_lowercase()));
+    let [wants_archives, wants_versions, wants_e2b] =
+        ["archives", "versions", "e2b"].map(|table| table.contains(&options.only.to_lowercase()));
     ensure!(
-        wants_archives || wants_versions || !rows.is_empty(),
+        wants_archives || wants_versions || wants_e2b || !rows.is_empty(),
         "no row's name holds {:?}",
         options.only
     );
@@ -73,6 +74,9 @@ async fn main() -> Result<()> {
     }
     if wants_versions {
         println!("{}\n", versions::measure(&sablon, options.rounds).await?);
+    }
+    if wants_e2b {
+        println!("{}\n", e2b::measure(&sablon, options.rounds).await?);
     }
     if wants_archives {
         println!("{}", archives::measure(&sablon, options.rounds).await?);

@@ -14,6 +14,10 @@ impl Samples {
         self.0.sort_by(f64::total_cmp);
     }
 
+    pub(crate) fn figures(&self) -> String {
+        format!("{:.1} ({:.1})", self.percentile(50), self.percentile(95))
+    }
+
     /// By nearest rank.
     fn percentile(&self, percent: usize) -> f64 {
         self.0[(self.0.len() * percent).div_ceil(100) - 1]
@@ -42,9 +46,8 @@ impl Report {
             Some(target) => format!("{target}×"),
             None => String::new(),
         };
-        let figures = |it: &Samples| format!("{:.1} ({:.1})", it.percentile(50), it.percentile(95));
         let mut cells = vec![name.to_owned()];
-        cells.extend(samples.iter().map(figures));
+        cells.extend(samples.iter().map(Samples::figures));
         cells.extend([format!("{ratio:.1}×"), target, samples[0].0.len().to_string()]);
         self.0.add_row(cells);
     }

@@ -9,11 +9,13 @@ mod deployments;
 mod error;
 mod files;
 mod git;
+mod keys;
 mod platform;
 mod processes;
 mod project;
 mod request;
 mod services;
+mod templates;
 mod usage;
 mod versions;
 

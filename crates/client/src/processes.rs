@@ -4,7 +4,7 @@ use bytes::Bytes;
 use futures::{SinkExt, StreamExt, TryStreamExt, future::ready, stream::SplitSink};
 use reqwest::Method;
 use sablon_protocol::api::{
-    Control, Exec, ExecResult, Exit, NewTerminal, Notice, Process, STDERR, STDOUT,
+    Control, Exec, ExecResult, Exit, NewTerminal, Notice, Process, STDERR, STDOUT, SendSignal,
 };
 use serde::Serialize;
 use tokio_tungstenite::tungstenite::Message;
@@ -61,6 +61,22 @@ impl ProjectClient {
 
     pub async fn commands(&self) -> Result<Vec<Process>> {
         items(self.request(Method::GET, "/commands")).await
+    }
+
+    /// In the background.
+    pub async fn start_command(&self, exec: &Exec) -> Result<Process> {
+        json(self.request(Method::POST, "/commands").json(exec)).await
+    }
+
+    /// Hanging up leaves it running.
+    pub async fn attach_command(&self, id: &str) -> Result<Attachment> {
+        let path = format!("/commands/{}", segment(id));
+        Ok(Attachment::over(socket(self.request(Method::GET, &path)).await?))
+    }
+
+    pub async fn signal_command(&self, id: &str, signal: i32) -> Result<()> {
+        let path = format!("/commands/{}/signal", segment(id));
+        done(self.request(Method::POST, &path).json(&SendSignal { signal })).await
     }
 
     pub async fn cancel_command(&self, id: impl ToString) -> Result<()> {

@@ -9,13 +9,13 @@ pub(crate) const OUR_PATHS: &str = "/.sablon/";
 
 /// A project's port. As a subdomain it reads `PORT-ID`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Address {
-    pub(crate) project: Id,
-    pub(crate) port: u16,
+pub struct Address {
+    pub project: Id,
+    pub port: u16,
 }
 
 impl Address {
-    pub(crate) fn parse(subdomain: &str) -> Option<Self> {
+    pub fn parse(subdomain: &str) -> Option<Self> {
         let (port, project) = subdomain.split_once('-')?;
         // One spelling of each port, so that a preview has one origin.
         let port = port.parse().ok().filter(|_| !port.starts_with(['0', '+']))?;

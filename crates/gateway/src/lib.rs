@@ -22,4 +22,4 @@ mod upstream;
 mod waiting;
 mod waiting_page;
 
-pub use self::{gateway::Gateway, site::Site};
+pub use self::{address::Address, gateway::Gateway, site::Site};

@@ -51,7 +51,7 @@ impl Site {
     }
 
     /// What comes before our domain in a lower-case `Host`.
-    pub(crate) fn subdomain_in<'a>(&self, host: &'a str) -> Option<&'a str> {
+    pub fn subdomain_in<'a>(&self, host: &'a str) -> Option<&'a str> {
         let name = host.split(':').next()?.trim_end_matches('.');
         name.strip_suffix(&*self.domain)?.strip_suffix('.')
     }

@@ -13,6 +13,7 @@ mod readiness;
 mod requests;
 mod services;
 mod threads;
+mod users;
 
 use std::{io, os::fd::FromRawFd, process::ExitCode, rc::Rc, time::Duration};
 

@@ -70,6 +70,9 @@ impl Guest {
             Request::Spawn(spawn) => {
                 self.processes.spawn(&self.launcher, spawn)?.attach(0, reader, writer).await
             }
+            Request::SpawnDetached(spawn) => {
+                reply(writer, &self.processes.spawn(&self.launcher, spawn)?.record).await
+            }
             Request::Attach { process, offset } => {
                 self.processes.get(&process)?.attach(offset, reader, writer).await
             }
@@ -79,6 +82,8 @@ impl Guest {
             }
             Request::Processes => reply(writer, self.processes.running()).await,
             Request::TerminalsBusy => reply(writer, self.processes.terminals_busy()).await,
+            Request::Programs { pid } => reply(writer, self.processes.programs(pid)).await,
+            Request::Steer { process } => self.processes.get(&process)?.steer(reader, writer).await,
 
             Request::ReadFile { path } => files::read(path, writer).await,
             Request::WriteFile { path, only_if } => {
@@ -97,6 +102,7 @@ impl Guest {
                 reply(writer, while_wanted(reader, files::search(search)).await?).await
             }
             Request::Watch { path } => while_wanted(reader, files::watch(&path, writer)).await,
+            Request::Anywhere(at, action) => files::anywhere(at, action, reader, writer).await,
 
             Request::Ports => reply(writer, on_thread(network::ports).await?).await,
             Request::Tunnel { port } => {
@@ -120,7 +126,10 @@ pub(crate) async fn reply(writer: &mut Writer, answer: impl Serialize) -> Result
 }
 
 /// Drops the work if the caller hangs up.
-async fn while_wanted<T>(reader: &mut Reader, work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) async fn while_wanted<T>(
+    reader: &mut Reader,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let hung_up = async { while let Ok(Some(_)) = reader.frame().await {} };
     tokio::select! {
         outcome = work => outcome,

@@ -19,6 +19,6 @@ mod turns;
 
 pub use recovery::{Found, Recovery, recover};
 pub use rules::Request;
-pub use spec::{Quota, Retention, Sealed, ServiceSpec, Spec};
+pub use spec::{Quota, Retention, Sealed, ServiceSpec, Spec, Visitors};
 pub use status::{Status, Transition};
 pub use turns::{Ask, Effect, Input, Lifecycle};

@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use sablon_protocol::{
-    Slug,
-    api::{Image, OutOfMemory},
+    Id, Slug,
+    api::{Image, Lifetime, OutOfMemory, Outbound},
     guest::ServiceCommand,
     machine::{Fittings, Limits},
 };
@@ -30,6 +30,18 @@ pub struct Spec {
     pub retention: Retention,
     pub quota: Quota,
     pub fittings: Fittings,
+    pub lifetime: Option<Lifetime>,
+    pub outbound: Outbound,
+    pub visitors: Visitors,
+    /// The id and the name of the one that it was made from.
+    pub template: Option<(Id, Option<String>)>,
+}
+
+/// What those may do who have no account, and no link or share either.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Visitors {
+    pub reach_any_port: bool,
+    pub wake_it: bool,
 }
 
 /// What becomes of the files.

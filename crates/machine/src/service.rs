@@ -77,6 +77,16 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             sandboxes.tidy(&sandbox);
             reply(to, erased).await
         }
+        Request::CopyVolume { from, to: copy } => {
+            let copied = sandboxes.copy_volume(from.clone(), copy).await;
+            sandboxes.tidy(&from);
+            reply(to, copied).await
+        }
+        Request::Restrict { sandbox, outbound } => {
+            let restricted = sandboxes.restrict(&sandbox, outbound).await;
+            sandboxes.tidy(&sandbox);
+            reply(to, restricted).await
+        }
         Request::ReadLog { sandbox, service, offset } => {
             let read = blocking(move || match host.volumes.exists(&sandbox)? {
                 true => logs::read(&*host.volumes.mount(&sandbox)?, &service, offset),

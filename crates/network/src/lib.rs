@@ -16,6 +16,7 @@ mod firewalls;
 mod host;
 mod namespace;
 mod netlink;
+mod outbound;
 mod program;
 mod router;
 mod rules;
@@ -23,17 +24,20 @@ mod survey;
 mod sysctl;
 mod upkeep;
 
-use std::os::fd::BorrowedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ipnet::IpNet;
+use sablon_protocol::api::Outbound;
 use tokio::task::JoinSet;
 
 pub use crate::addresses::SLOTS;
 use crate::host::Host;
 use crate::namespace::{Namespace, on_own_thread};
+pub use crate::outbound::Restriction;
+use crate::outbound::Restrictions;
 use crate::router::Router;
 use crate::upkeep::Upkeep;
 
@@ -49,6 +53,7 @@ pub struct Config {
 
 pub struct Network {
     router: Arc<Router>,
+    restrictions: Arc<Restrictions>,
     _tasks: JoinSet<()>,
 }
 
@@ -65,10 +70,10 @@ impl Network {
         .await
         .context("cannot set up the sandboxes' network")?;
 
-        let mut tasks = JoinSet::new();
-        relay.serve(&mut tasks)?;
+        let (mut tasks, restrictions) = (JoinSet::new(), Arc::<Restrictions>::default());
+        relay.serve(&mut tasks, &restrictions)?;
         tasks.spawn(upkeep.run());
-        Ok(Self { router, _tasks: tasks })
+        Ok(Self { router, restrictions, _tasks: tasks })
     }
 
     /// The sandboxes' `/etc/resolv.conf`. It retries for long enough to span a restart of the relay.
@@ -84,6 +89,19 @@ impl Network {
         on_own_thread(move || router.plug(slot, &sandbox))
             .await
             .context("cannot connect the sandbox to the network")
+    }
+
+    /// Replaces the sandbox's own rules. They apply to the connections that it has, too.
+    pub async fn restrict(
+        &self,
+        slot: u16,
+        namespace: OwnedFd,
+        outbound: Outbound,
+    ) -> Result<Arc<Restriction>> {
+        let (all, address) = (self.restrictions.clone(), addresses::of_slot(slot)?);
+        on_own_thread(move || all.impose(address, namespace.into(), outbound))
+            .await
+            .context("cannot set the sandbox's outbound rules")
     }
 }
 

@@ -1,9 +1,11 @@
-//! Sablon's two nftables tables, as scripts that replace them in one step.
+//! Sablon's nftables tables, as scripts that replace them in one step.
 
 use std::fmt::Display;
 use std::net::Ipv4Addr;
 
 use ipnet::Ipv4Net;
+use sablon_protocol::Destination;
+use sablon_protocol::api::Outbound;
 
 use crate::addresses::{GATEWAY, LinkRange, METADATA, PRIVATE, SANDBOXES};
 use crate::cable::UPLINK;
@@ -119,6 +121,47 @@ table inet {name} {{
 }}
 "#
     )
+}
+
+/// One sandbox's rules, for its own namespace. The relay is open to it if it has names to look up.
+pub(crate) fn outbound(outbound: &Outbound, forgets_learnt: bool) -> String {
+    let ranges = |list: &[Destination]| -> Vec<_> {
+        let ranges = list.iter().filter_map(Destination::range);
+        ranges.map(|(address, prefix)| Ipv4Net::new_assert(address, prefix).trunc()).collect()
+    };
+    let mut allowed = ranges(&outbound.allow);
+    if allowed.len() < outbound.allow.len() || !outbound.is_closed_by_default() {
+        allowed.push(GATEWAY.into());
+    }
+    let allowed = set("allowed", "ipv4_addr", allowed);
+    let denied = set("denied", "ipv4_addr", ranges(&outbound.deny));
+    let forget = if forgets_learnt { "flush set inet outbound learnt" } else { "" };
+    format!(
+        r#"table inet outbound {{
+  set learnt {{ type ipv4_addr; size 65535; }}
+  set allowed {{ type ipv4_addr; flags interval; auto-merge; }}
+  set denied {{ type ipv4_addr; flags interval; auto-merge; }}
+}}
+flush table inet outbound
+flush set inet outbound allowed
+flush set inet outbound denied
+{forget}
+table inet outbound {{
+  {allowed}
+  {denied}
+  {REFUSE}
+
+  chain output {{
+    type filter hook output priority filter
+    oifname "{UPLINK}" ip daddr != @allowed ip daddr != @learnt ip daddr @denied goto refuse
+  }}
+}}
+"#
+    )
+}
+
+pub(crate) fn learnt(addresses: &[Ipv4Addr]) -> String {
+    addresses.iter().map(|it| format!("add element inet outbound learnt {{ {it} }}\n")).collect()
 }
 
 /// Declares the table first, so that there is one to delete.

@@ -2,7 +2,11 @@
 
 use std::{fmt::Display, ops::RangeInclusive, time::Duration};
 
-use sablon_protocol::{Code, Result, api::Labels, machine::Limits};
+use sablon_protocol::{
+    Code, Result,
+    api::{Labels, Lifetime, NewLifetime, Outbound},
+    machine::Limits,
+};
 use sablon_sandboxes::check_command;
 
 fn require(holds: bool, or: impl FnOnce() -> String) -> Result<()> {
@@ -83,6 +87,45 @@ pub(crate) fn paths_to_keep(paths: &[String]) -> Result<Vec<String>> {
 /// A blank one means the platform's.
 pub(crate) fn pause_after(text: &str) -> Result<Option<Duration>> {
     (!text.trim().is_empty()).then(|| duration("pause_after", text)).transpose()
+}
+
+pub(crate) fn lifetime(new: &NewLifetime) -> Result<Option<Lifetime>> {
+    if new.lasts.trim().is_empty() {
+        require(new.then.is_none() && new.kept_for.is_none(), || {
+            "Say how long it `lasts`.".into()
+        })?;
+        return Ok(None);
+    }
+    let kept_for = new.kept_for.as_deref().map(|text| duration("kept_for", text)).transpose()?;
+    Ok(Some(Lifetime {
+        ends_at: sablon_store::now() + duration("lasts", &new.lasts)?,
+        then: new.then.unwrap_or_default(),
+        kept_for_s: kept_for.map(|kept_for| kept_for.as_secs_f64().ceil() as u32),
+    }))
+}
+
+pub(crate) fn outbound(outbound: &Outbound) -> Result<Outbound> {
+    require(outbound.allow.len() + outbound.deny.len() <= 1024, || {
+        "A project has at most 1,024 outbound rules.".into()
+    })?;
+    for denied in &outbound.deny {
+        require(denied.range().is_some(), || {
+            format!("{denied} is a host name, which can be allowed but not denied.")
+        })?;
+    }
+    Ok(outbound.clone())
+}
+
+pub(crate) fn template_name(name: &str) -> Result<()> {
+    let is_valid = name.len() <= 128
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.:/".contains(letter));
+    require(is_valid, || {
+        format!(
+            "{name:.80?} is not a template's name: use up to 128 letters, digits and - _ . : /, \
+             starting with a letter or digit."
+        )
+    })
 }
 
 pub(crate) fn duration(field: &str, text: &str) -> Result<Duration> {

@@ -2,10 +2,10 @@
 
 use sablon_accounts::Caller;
 use sablon_protocol::{
-    Code, Id, OrInternal, Result,
+    Code, Error, Id, OrInternal, Result,
     api::{self, NewProject, ProjectKind},
     guest::ServiceCommand,
-    machine::{Files, Limits, Starter},
+    machine::{Files, Starter},
 };
 use sablon_sandboxes::{ServiceSpec, Spec};
 use sablon_store::{Idempotency, ProjectRecord};
@@ -15,6 +15,7 @@ use crate::{
     Projects, checks,
     project::{DEV_SERVICE, describe},
     settings::set_variables,
+    templates::Origin,
 };
 
 impl Projects {
@@ -25,22 +26,52 @@ impl Projects {
         new: NewProject,
         idempotency_key: Option<&str>,
     ) -> Result<api::Project> {
+        let record = self.create_adjusted(caller, new, idempotency_key, |_| {}).await?;
+        Ok(describe(&record, &record.sandbox, self.sandboxes.view_of(&record.sandbox).await))
+    }
+
+    /// For a door that has the last word on the record, once the request has been checked.
+    pub async fn create_adjusted(
+        &self,
+        caller: &Caller,
+        new: NewProject,
+        idempotency_key: Option<&str>,
+        adjust: impl FnOnce(&mut ProjectRecord) + Send + 'static,
+    ) -> Result<ProjectRecord> {
         let idempotency = idempotency_key.map(|key| idempotency(key, &new)).transpose()?;
-        let draft = self.draft(caller, new, idempotency.clone()).await?;
-        let record = match (self.store.add_project(&draft).await, idempotency) {
-            (Ok(()), _) => draft,
+        let copies = new.template.is_some() || new.fork.is_some();
+        let (this, caller) = (self.clone(), caller.clone());
+        let creation = async move {
+            let mut draft = this.draft(&caller, new, idempotency).await?;
+            adjust(&mut draft);
+            this.add(draft).await
+        };
+        // In a task of its own, a caller who leaves strands no copy of a volume.
+        if copies { tokio::spawn(creation).await.map_err(Error::internal)? } else { creation.await }
+    }
+
+    async fn add(&self, draft: ProjectRecord) -> Result<ProjectRecord> {
+        let (added, sandbox) = (self.store.add_project(&draft).await, &draft.sandbox);
+        let has_copy = sandbox.storage.files == Files::Volume;
+        if added.is_err() && has_copy {
+            self.sandboxes.erase_copy(sandbox.id.clone()).await?;
+        } else if added.is_ok() && (has_copy || sandbox.spec.lifetime.is_some()) {
+            // Its clocks run from now, which takes an owner.
+            self.sandboxes.get(&sandbox.id).await?;
+        }
+        match (added, &draft.idempotency) {
+            (Ok(()), _) => Ok(draft),
             (Err(taken), Some(repeat)) if taken.code == Code::AlreadyExists => {
-                let first = self.store.project_made_with(caller.owner(), &repeat.key).await?;
+                let first = self.store.project_made_with(&sandbox.owner, &repeat.key).await?;
                 let first = first.ok_or(taken)?;
-                if first.idempotency != Some(repeat) {
+                if first.idempotency != draft.idempotency {
                     let reused = "This Idempotency-Key was first used with another request.";
                     return Err(Code::Conflict.because(reused));
                 }
-                first
+                Ok(first)
             }
-            (Err(error), _) => return Err(error),
-        };
-        Ok(describe(&record, &record.sandbox, self.sandboxes.view_of(&record.sandbox).await))
+            (Err(error), _) => Err(error),
+        }
     }
 
     pub(crate) async fn draft(
@@ -52,17 +83,19 @@ impl Projects {
         checks::name(&new.name)?;
         checks::labels(&new.labels)?;
         let starter = new.starter.as_deref().map(|name| self.starter(name)).transpose()?;
+        let Origin { spec: base, volume } = self.origin(caller, &new).await?;
         let mut spec = Spec {
-            limits: checks::limits(Limits::default(), new.memory_mb, new.cpus, new.disk_mb)?,
-            pause_after: checks::pause_after(&new.pause_after.unwrap_or_default())?,
-            setup: checks::optional_command(&new.setup.unwrap_or_default())?,
-            services: starter
-                .iter()
-                .map(|it| dev_service(it.command.clone(), Some(it.port)))
-                .collect(),
-            on_out_of_memory: new.on_out_of_memory.unwrap_or_default(),
-            ..Spec::default()
+            limits: checks::limits(base.limits, new.memory_mb, new.cpus, new.disk_mb)?,
+            pause_after: new
+                .pause_after
+                .map_or(Ok(base.pause_after), |it| checks::pause_after(&it))?,
+            setup: new.setup.map_or(Ok(base.setup), |it| checks::optional_command(&it))?,
+            lifetime: checks::lifetime(&new.lifetime.unwrap_or_default())?,
+            outbound: checks::outbound(&new.outbound.unwrap_or(base.outbound))?,
+            on_out_of_memory: new.on_out_of_memory.unwrap_or(base.on_out_of_memory),
+            ..base
         };
+        spec.services.extend(starter.map(|it| dev_service(it.command.clone(), Some(it.port))));
         set_variables(&mut spec, new.env, self.sandboxes.vault())?;
         // Last, since it is slow.
         if let Some(reference) = &new.image {
@@ -70,6 +103,10 @@ impl Projects {
         }
         let starter = starter.map(|starter| starter.name.clone());
         let files = starter.clone().map_or(Files::Empty, Files::Starter);
+        let mut sandbox = self.sandboxes.draft(caller.owner().clone(), spec, files);
+        if let Some(volume) = volume {
+            self.sandboxes.fill_draft(&mut sandbox, volume).await?;
+        }
         Ok(ProjectRecord {
             id: Id::random(),
             name: new.name,
@@ -79,7 +116,7 @@ impl Projects {
             created_at: sablon_store::now(),
             idempotency,
             job: None,
-            sandbox: self.sandboxes.draft(caller.owner().clone(), spec, files),
+            sandbox,
         })
     }
 

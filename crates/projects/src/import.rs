@@ -13,7 +13,8 @@ use sablon_sandboxes::Seed;
 use sablon_store::ProjectRecord;
 
 use crate::{
-    Project, Projects, checks, create::dev_service, project::describe, versions::one_line,
+    Project, Projects, checks, create::dev_service, project::describe, templates::inherited,
+    versions::one_line,
 };
 
 impl Projects {
@@ -42,7 +43,13 @@ impl Projects {
         };
         checks::name(&name)?;
         self.require_free(caller, &name).await?;
-        let spec = original.sandbox.record().spec.clone();
+        let spec = inherited(&original.sandbox.record().spec);
+        // An archive would leave out most of its files.
+        if spec.fittings.keeps_layer {
+            let (fork, labels) = (Some(original.id().to_string()), original.record.labels.clone());
+            let new = NewProject { name, fork, labels, ..NewProject::default() };
+            return self.create(caller, new, None).await;
+        }
         let mut draft = ProjectRecord {
             id: Id::random(),
             name,
@@ -61,8 +68,9 @@ impl Projects {
         caller: &Caller,
         new: NewProject,
     ) -> Result<ProjectRecord> {
-        if new.starter.is_some() {
-            let both = "A project begins with a starter or with your files, not with both.";
+        if new.starter.is_some() || new.template.is_some() || new.fork.is_some() {
+            let both =
+                "A project begins with a starter or a copy, or with your files, not with both.";
             return Err(Code::InvalidRequest.because(both));
         }
         self.require_free(caller, &new.name).await?;
@@ -82,11 +90,14 @@ impl Projects {
     }
 
     async fn add_seeded(&self, draft: ProjectRecord, seed: Seed) -> Result<api::Project> {
-        let store = self.store.clone();
+        let (store, sandboxes) = (self.store.clone(), self.sandboxes.clone());
         // A task of its own: a caller who leaves must not take the files of a project that exists.
         let adding = tokio::spawn(async move {
             store.add_project_with(&draft, &seed.versions).await?;
             seed.keep();
+            if draft.sandbox.spec.lifetime.is_some() {
+                sandboxes.get(&draft.sandbox.id).await?;
+            }
             Ok(describe(&draft, &draft.sandbox, draft.sandbox.latest.view()))
         });
         adding.await.map_err(Error::internal)?

@@ -3,12 +3,15 @@
 mod checks;
 mod create;
 mod dotenv;
+mod expiry;
 mod git;
 mod import;
 mod jobs;
+mod kinds;
 mod project;
 mod settings;
 mod shares;
+mod templates;
 mod usage;
 mod versions;
 

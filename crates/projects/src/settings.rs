@@ -65,6 +65,14 @@ pub fn apply(changes: &ProjectChanges, spec: &mut Spec, vault: &Vault) -> Result
     if let Some(after) = &changes.pause_after {
         spec.pause_after = checks::pause_after(after)?;
     }
+    if let Some(lifetime) = &changes.lifetime {
+        spec.lifetime = checks::lifetime(lifetime)?;
+        // It had no idle clocks only because it had an end.
+        spec.stays_awake &= spec.lifetime.is_some();
+    }
+    if let Some(outbound) = &changes.outbound {
+        spec.outbound = checks::outbound(outbound)?;
+    }
     spec.on_out_of_memory = changes.on_out_of_memory.unwrap_or(spec.on_out_of_memory);
 
     let mut set = dotenv::parse(changes.dotenv.as_deref().unwrap_or_default())?;

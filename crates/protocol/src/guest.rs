@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Env, Id, Slug,
+    anywhere::{FileAction, Location},
     api::{Move, Precondition, Search, TerminalSize},
 };
 
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// The listening socket. It is bound on the host, out of the sandbox's reach.
 pub const LISTENER_FD: i32 = 3;
@@ -42,6 +43,8 @@ pub enum Request {
 
     /// → `Process`, and the connection is then attached as by [`Request::Attach`].
     Spawn(Spawn),
+    /// As [`Request::Spawn`], with nobody attached. → `Process`
+    SpawnDetached(Spawn),
     /// → `Process`. Then the guest sends output from `offset` and `Notice`s, the last being the
     /// exit, and takes input and `Control`s. Hanging up leaves the process running.
     Attach { process: Id, offset: u64 },
@@ -51,6 +54,11 @@ pub enum Request {
     Processes,
     /// Whether a command runs in the foreground of any terminal. → `bool`
     TerminalsBusy,
+    /// Those of [`Request::Processes`] that are programs, or the one with that pid.
+    /// → `Vec<RunningProgram>`
+    Programs { pid: Option<u32> },
+    /// → `()`; then input and `Control`s are taken up to the end of a body. → `()`
+    Steer { process: Id },
 
     /// → `Entry`, then a body of exactly that size.
     ReadFile { path: String },
@@ -74,6 +82,8 @@ pub enum Request {
     Search(Search),
     /// → `()` once changes are noticed, then a `Change` for each.
     Watch { path: String },
+    /// → As the action says.
+    Anywhere(Location, FileAction),
 
     /// → `Vec<Port>`
     Ports,
@@ -116,6 +126,19 @@ pub struct Spawn {
     pub env: Env,
     pub timeout_ms: Option<u64>,
     pub io: Io,
+    /// In place of `command` and `cwd`. Its folder counts from its user's home.
+    #[serde(default)]
+    pub program: Option<Program>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RunningProgram {
+    pub id: Id,
+    pub pid: u32,
+    pub program: Program,
+    pub env: Env,
+    /// Where its output ends at present.
+    pub offset: u64,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

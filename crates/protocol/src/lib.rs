@@ -1,6 +1,7 @@
 //! The types on Sablon's wires: the public [`api`], and the two private protocols that the server
 //! speaks to the [`machine`] and to each [`guest`].
 
+pub mod anywhere;
 pub mod api;
 pub mod archive;
 pub mod code;
@@ -15,7 +16,7 @@ pub mod wire;
 use std::collections::BTreeMap;
 
 pub use error::{Code, Error, OrInternal, Result};
-pub use names::{Id, ImageId, Slug, random_bytes};
+pub use names::{Destination, Id, ImageId, Slug, random_bytes};
 pub use step::step;
 
 /// Environment variables, by name.

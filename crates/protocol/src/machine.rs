@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Env, Id, ImageId, Slug, archive::Reading, code};
+use crate::{Env, Id, ImageId, Slug, api::Outbound, archive::Reading, code};
 
 /// Where an instance's sockets are.
 #[derive(Debug, Clone)]
@@ -59,6 +59,10 @@ pub enum Request {
     Kill { sandbox: Id },
     /// Kills the sandbox's container and removes its volume. → `()`
     Erase { sandbox: Id },
+    /// Copies a volume as it is at one instant, under an id that has none. → `()`
+    CopyVolume { from: Id, to: Id },
+    /// Replaces the rules of the sandbox's container, if it has one. → `()`
+    Restrict { sandbox: Id, outbound: Outbound },
     /// → `LogRange`, then one chunk with the bytes.
     ReadLog { sandbox: Id, service: Slug, offset: u64 },
     /// → `Vec<Gauges>`, one for each.
@@ -133,6 +137,8 @@ pub struct Fittings {
     pub nests: bool,
     /// Not even its root can write in `/workspace`.
     pub read_only: bool,
+    /// It has all that the last container wrote, outside `/workspace` and `/data` too.
+    pub keeps_layer: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -192,6 +198,7 @@ pub struct Gauges {
     /// Since its container began.
     pub cpu_micros: u64,
     pub memory_bytes: u64,
+    pub cache_bytes: u64,
     pub swap_bytes: u64,
     pub disk_bytes: u64,
     /// Known only while its volume is mounted.

@@ -79,6 +79,13 @@ checked_name!(
     }
 );
 
+checked_name!(
+    /// What a sandbox may or may not connect to.
+    Destination,
+    "an IPv4 address, a range such as 192.0.2.0/24, or a host name such as *.example.com",
+    |text| str::from_utf8(text).is_ok_and(Destination::is_valid)
+);
+
 impl Id {
     pub fn random() -> Self {
         // 32 symbols, so that every byte maps without bias; none is easily misread.

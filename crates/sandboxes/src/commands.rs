@@ -81,19 +81,9 @@ impl Sandbox {
     }
 
     async fn spawn(&self, exec: &Exec, stdin: bool) -> Result<(ProcessInput, ProcessOutput)> {
-        check_command(&exec.command)?;
-        check_env(&exec.env)?;
         let timeout = timeout_of(exec)?;
-        let id = Id::random();
-        let leash = Leash::new(self.clone(), id.clone());
-        let spawn = Spawn {
-            id,
-            command: Some(exec.command.clone()),
-            cwd: exec.cwd.clone(),
-            env: exec.env.clone(),
-            timeout_ms: Some(timeout.as_millis() as u64),
-            io: Io::Pipes { stdin },
-        };
+        let spawn = spawn_of(exec, Some(timeout), stdin)?;
+        let leash = Leash::new(self.clone(), spawn.id.clone());
         let Exchange { reply, connection, guest, hold } =
             self.exchange(Work, Request::Spawn(spawn)).await?;
         let (input, mut output) = self.attached(guest, connection, Some(reply));
@@ -101,6 +91,20 @@ impl Sandbox {
         output.foreground = Some(Foreground { line, times_out_at, leash, _hold: hold });
         Ok((input, output))
     }
+}
+
+pub(crate) fn spawn_of(exec: &Exec, timeout: Option<Duration>, stdin: bool) -> Result<Spawn> {
+    check_command(&exec.command)?;
+    check_env(&exec.env)?;
+    Ok(Spawn {
+        id: Id::random(),
+        command: Some(exec.command.clone()),
+        cwd: exec.cwd.clone(),
+        env: exec.env.clone(),
+        timeout_ms: timeout.map(|timeout| timeout.as_millis() as u64),
+        io: Io::Pipes { stdin },
+        program: None,
+    })
 }
 
 pub fn check_command(command: &str) -> Result<()> {
@@ -113,7 +117,7 @@ pub fn check_command(command: &str) -> Result<()> {
     }
 }
 
-fn timeout_of(exec: &Exec) -> Result<Duration> {
+pub(crate) fn timeout_of(exec: &Exec) -> Result<Duration> {
     let Some(seconds) = exec.timeout_s else { return Ok(DEFAULT_TIMEOUT) };
     let allowed = Duration::from_millis(1)..=MAX_TIMEOUT;
     Duration::try_from_secs_f64(seconds).ok().filter(|it| allowed.contains(it)).ok_or_else(|| {

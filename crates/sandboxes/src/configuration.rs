@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sablon_lifecycle::{Request, Spec};
-use sablon_protocol::{Env, Result, guest};
+use sablon_protocol::{Env, Error, Result, guest};
 use sablon_store::SandboxRecord;
 
 use crate::{
@@ -23,7 +23,18 @@ impl Sandbox {
         &self,
         edit: impl FnOnce(&mut Spec) -> Result<()> + Send + 'static,
     ) -> Result<()> {
-        self.edit_spec(edit).await?;
+        let was_open = self.record().spec.outbound.is_open();
+        let this = self.clone();
+        // A task of its own: a caller who leaves must not leave rules recorded and not in force.
+        let edited = tokio::spawn(async move {
+            this.edit_spec(edit).await?;
+            if was_open && this.record().spec.outbound.is_open() {
+                Ok(())
+            } else {
+                this.restrict().await
+            }
+        });
+        edited.await.map_err(Error::internal)??;
         if self.record().latest.status.is_ready() {
             self.ask_guest::<u32>(Request::Look, guest::Request::Hello).await?;
         }

@@ -112,10 +112,14 @@ impl Sandbox {
 }
 
 fn cause_of(request: &guest::Request) -> Cause {
-    use guest::Request::{Hello, Kill, RestartService, Services, Spawn};
+    use guest::Request::{
+        Hello, Kill, Programs, RestartService, Services, Spawn, SpawnDetached, Steer,
+    };
     match request {
         Spawn(guest::Spawn { io: Io::Terminal(_), .. }) => Cause::Terminal,
-        Spawn(_) | Kill { .. } => Cause::Command,
+        Spawn(_) | SpawnDetached(_) | Kill { .. } | Programs { .. } | Steer { .. } => {
+            Cause::Command
+        }
         Hello | Services | RestartService { .. } => Cause::Service,
         _ => Cause::File,
     }

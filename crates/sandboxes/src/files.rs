@@ -14,6 +14,7 @@ use sablon_protocol::{
     api::{Change, ChangeKind, Entry, Listing, Matches, Move, Precondition, Search},
     guest::Request,
 };
+use serde::de::DeserializeOwned;
 
 use crate::{
     Guest, Sandbox,
@@ -30,8 +31,14 @@ impl Sandbox {
         path: String,
     ) -> Result<(Entry, impl Stream<Item = Result<Bytes>> + use<>)> {
         check_path(&path)?;
-        let Exchange { reply, connection, guest, hold } =
-            self.exchange(Look, Request::ReadFile { path }).await?;
+        self.download(Request::ReadFile { path }).await
+    }
+
+    pub(crate) async fn download<T: DeserializeOwned>(
+        &self,
+        request: Request,
+    ) -> Result<(T, impl Stream<Item = Result<Bytes>> + use<T>)> {
+        let Exchange { reply, connection, guest, hold } = self.exchange(Look, request).await?;
         let sandbox = self.clone();
         let body = try_stream! {
             let (mut connection, _hold) = (connection, hold);
@@ -50,16 +57,25 @@ impl Sandbox {
         path: String,
         only_if: Precondition,
         announced_size: u64,
-        mut body: impl Stream<Item = Result<Bytes>> + Unpin,
+        body: impl Stream<Item = Result<Bytes>> + Unpin,
     ) -> Result<Entry> {
         check_path(&path)?;
+        self.upload(Request::WriteFile { path, only_if }, announced_size, body).await
+    }
+
+    pub(crate) async fn upload<T: DeserializeOwned>(
+        &self,
+        request: Request,
+        announced_size: u64,
+        mut body: impl Stream<Item = Result<Bytes>> + Unpin,
+    ) -> Result<T> {
         let disk_mb = self.record().spec.limits.disk_mb;
         if announced_size >> 20 >= disk_mb.into() {
             let huge = format!("The file is larger than the project's disk of {disk_mb} MB.");
             return Err(Code::TooLarge.because(huge));
         }
         let Exchange { reply: (), mut connection, guest, hold: _hold } =
-            self.exchange(Work, Request::WriteFile { path, only_if }).await?;
+            self.exchange(Work, request).await?;
         let (reader, writer) = (&mut connection.reader, &mut connection.writer);
         let sent = loop {
             let sending = match body.try_next().await? {

@@ -32,8 +32,9 @@ impl IdleLimits {
     /// For one that is never archived.
     pub(crate) fn stop(self, record: &SandboxRecord) -> Option<Duration> {
         let is_paused = record.latest.status == State::Paused.into();
-        (is_paused && matches!(record.spec.retention, Retention::Keep | Retention::Confine))
-            .then_some(self.archive_after)
+        let is_kept = matches!(record.spec.retention, Retention::Keep | Retention::Confine);
+        // One with a lifetime has its own rule for how long it stays paused.
+        (is_paused && is_kept && record.spec.lifetime.is_none()).then_some(self.archive_after)
     }
 
     pub(crate) fn archive(self, record: &SandboxRecord) -> Option<Duration> {

@@ -5,11 +5,14 @@
 //! [`Guest`], and no byte of theirs passes through the owner.
 
 mod activity;
+mod anywhere;
 mod archive;
+mod background;
 mod code;
 mod commands;
 mod configuration;
 mod console;
+mod copies;
 mod env;
 mod exchange;
 mod files;
@@ -17,10 +20,12 @@ mod guest;
 mod history;
 mod idle;
 mod images;
+mod lifetime;
 mod logs;
 mod machine;
 mod memory;
 mod metrics;
+mod outbound;
 mod owner;
 mod peek;
 mod places;
@@ -40,7 +45,9 @@ mod worker;
 use std::{path::PathBuf, time::Duration};
 
 pub use activity::Hold;
+pub use anywhere::Watcher;
 pub use archive::Seed;
+pub use background::Steering;
 pub use commands::check_command;
 pub use console::{Console, PageErrors};
 pub use env::check_env;
@@ -48,7 +55,7 @@ pub use guest::Guest;
 pub use idle::IdleLimits;
 pub use images::Images;
 pub use registry::Sandboxes;
-pub use sablon_lifecycle::{Quota, Request, Retention, Sealed, ServiceSpec, Spec};
+pub use sablon_lifecycle::{Quota, Request, Retention, Sealed, ServiceSpec, Spec, Visitors};
 use sablon_protocol::machine::Sockets;
 pub use sandbox::Sandbox;
 pub use streams::{Output, ProcessInput, ProcessOutput};
@@ -78,5 +85,6 @@ struct Context {
     scratch_dir: PathBuf,
     vault: Vault,
     start_timeout: Duration,
+    expired: lifetime::Expired,
     idle: IdleLimits,
 }

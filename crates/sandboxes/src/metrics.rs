@@ -21,14 +21,14 @@ pub(crate) struct Samples {
 
 impl Samples {
     fn read(&self, gauges: Gauges) -> Sample {
-        let Gauges { memory_bytes, swap_bytes, disk_bytes, .. } = gauges;
+        let Gauges { memory_bytes, cache_bytes, swap_bytes, disk_bytes, .. } = gauges;
         // A new container counts from zero again.
         let busy = |(at, before): (Instant, u64)| {
             gauges.cpu_micros.saturating_sub(before) as f64
                 / at.elapsed().as_micros().max(100_000) as f64
         };
         let cpus = self.cpu_micros.map_or(0.0, busy);
-        Sample { at: sablon_store::now(), cpus, memory_bytes, swap_bytes, disk_bytes }
+        Sample { at: sablon_store::now(), cpus, memory_bytes, cache_bytes, swap_bytes, disk_bytes }
     }
 }
 

@@ -55,6 +55,7 @@ impl Sandboxes {
             vault: config.vault,
             start_timeout: config.start_timeout,
             idle: config.idle,
+            expired: Default::default(),
             store,
             machine,
         });
@@ -63,6 +64,7 @@ impl Sandboxes {
         let (containers, events) = this.context.machine.open(machine::Request::Watch).await?;
         this.reconcile(containers).await?;
         this.remove_throwaways().await;
+        this.erase_stranded_copies().await?;
         let relay = this.clone();
         Ok((this, async move {
             let _keeps_the_line_open = events.writer;

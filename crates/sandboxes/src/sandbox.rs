@@ -43,6 +43,7 @@ pub(crate) struct Live {
     pub(crate) activity: Activity,
     /// What the guest was last told to run.
     pub(crate) applied: tokio::sync::Mutex<Option<Configuration>>,
+    pub(crate) restricting: tokio::sync::Mutex<()>,
     pub(crate) progress: watch::Sender<Advance>,
     pub(crate) samples: Mutex<Samples>,
     console: Console,
@@ -62,6 +63,7 @@ impl Live {
         Self {
             activity: Activity::since(active_at),
             applied: Default::default(),
+            restricting: Default::default(),
             progress: Default::default(),
             samples: Default::default(),
             console: Default::default(),

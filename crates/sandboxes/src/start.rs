@@ -6,7 +6,7 @@ use sablon_protocol::{
     Code, Error, Result,
     api::{Exit, Operation, OutOfMemory, WarningKind},
     guest::{self, ServiceCommand},
-    machine::{Container, Request, Shape, Start},
+    machine::{Container, Files, Request, Shape, Start},
     step,
 };
 use tokio::time::timeout;
@@ -63,9 +63,10 @@ async fn boot(sandbox: &Sandbox, generation: u64) -> Result<Guest> {
     let (context, record) = (&sandbox.context, sandbox.record());
     let image = record.spec.image.clone().unwrap_or_else(|| context.images.current());
     let start_on = async |image| {
-        let shape =
-            Shape { image, limits: record.latest.size, fittings: record.spec.fittings.clone() };
-        let files = record.storage.files.clone();
+        let (files, mut fittings) = (record.storage.files.clone(), record.spec.fittings.clone());
+        // With nothing to keep yet, it can have a container that is ready.
+        fittings.keeps_layer &= files != Files::Empty;
+        let shape = Shape { image, limits: record.latest.size, fittings };
         let start = Start { sandbox: record.id.clone(), generation, shape, files };
         context.machine.ask::<Container>(Request::Start(start)).await
     };
@@ -75,6 +76,9 @@ async fn boot(sandbox: &Sandbox, generation: u64) -> Result<Guest> {
         }
         started => started?,
     };
+    if !sandbox.record().spec.outbound.is_open() {
+        sandbox.restrict().await?;
+    }
     let guest = Guest::new(&context.machine.sockets, container.id);
     let hello = guest.call::<u32>(&guest::Request::Hello, context.start_timeout).await;
     hello.map_err(|_| died_starting())?.0?;

@@ -22,7 +22,8 @@ impl Sandbox {
         check_env(&new.env)?;
         let NewTerminal { command, cwd, env, size } = new;
         let io = Io::Terminal(size.unwrap_or_default());
-        let spawn = Spawn { id: Id::random(), command, cwd, env, timeout_ms: None, io };
+        let spawn =
+            Spawn { id: Id::random(), command, cwd, env, timeout_ms: None, io, program: None };
         let opened = self.exchange(Work, Request::Spawn(spawn)).await?;
         self.follow_foreground(opened.guest);
         Ok(opened.reply)

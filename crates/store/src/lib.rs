@@ -2,7 +2,9 @@
 
 mod apps;
 mod columns;
+mod copies;
 mod credentials;
+mod keys;
 mod ledger;
 mod platform;
 mod projects;
@@ -10,6 +12,7 @@ mod records;
 mod remotes;
 mod sandboxes;
 mod shares;
+mod templates;
 mod tokens;
 mod turns;
 mod versions;
@@ -30,6 +33,7 @@ pub use projects::{Idempotency, ProjectQuery, ProjectRecord, name_taken};
 pub use records::{Revision, SandboxRecord, Storage};
 pub use remotes::{GitAccess, RemoteRecord};
 pub use shares::ShareRecord;
+pub use templates::TemplateRecord;
 pub use turns::Picture;
 
 /// Append only: a released migration is checked against its hash.
@@ -41,6 +45,8 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("apps", include_str!("../migrations/apps.sql")),
     ("conversations", include_str!("../migrations/conversations.sql")),
     ("jobs", include_str!("../migrations/jobs.sql")),
+    ("templates", include_str!("../migrations/templates.sql")),
+    ("keys", include_str!("../migrations/keys.sql")),
 ];
 
 #[derive(Clone)]

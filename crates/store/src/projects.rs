@@ -234,6 +234,32 @@ impl Store {
         .or_internal("listing projects")
     }
 
+    pub async fn project_of_sandbox(&self, sandbox: &Id) -> Result<Option<ProjectRecord>> {
+        self.one_project(select_projects!("WHERE p.sandbox_id = $1"), &[sandbox.as_str()]).await
+    }
+
+    /// The oldest first.
+    pub async fn projects_of_kind(
+        &self,
+        owner: &Id,
+        kind: ProjectKind,
+    ) -> Result<Vec<ProjectRecord>> {
+        query(select_projects!("WHERE p.owner_id = $1 AND p.kind = $2 ORDER BY p.created_at, p.id"))
+            .bind(owner.as_str())
+            .bind(kind.to_string())
+            .try_map(ProjectRecord::from_row)
+            .fetch_all(&self.readers)
+            .await
+            .or_internal("listing projects")
+    }
+
+    /// Of every owner.
+    pub async fn project_ids(&self, kind: ProjectKind) -> Result<Vec<Id>> {
+        let ids = query("SELECT id FROM projects WHERE kind = $1").bind(kind.to_string());
+        let ids = ids.try_map(|row: SqliteRow| row.word("id")).fetch_all(&self.readers);
+        ids.await.or_internal("listing projects")
+    }
+
     async fn one_project(&self, sql: &'static str, with: &[&str]) -> Result<Option<ProjectRecord>> {
         with.iter()
             .fold(query(sql), |query, value| query.bind(*value))

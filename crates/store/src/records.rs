@@ -1,5 +1,7 @@
 //! What is known of a sandbox.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use sablon_lifecycle::{Retention, Spec, Status};
 use sablon_protocol::{
@@ -83,6 +85,12 @@ impl SandboxRecord {
         self.storage.archive.as_ref().filter(|_| self.is_archived())
     }
 
+    /// When its project goes for having been left paused or off.
+    pub fn kept_until(&self) -> Option<Timestamp> {
+        let kept_for = Duration::from_secs(self.spec.lifetime?.kept_for_s?.into());
+        (!self.latest.status.takes_a_place()).then(|| self.latest.at + kept_for)
+    }
+
     /// Whether anything is to happen to it if nobody asks.
     pub(crate) fn needs_owner(&self) -> bool {
         let Status { state, operation, .. } = self.latest.status;
@@ -90,6 +98,7 @@ impl SandboxRecord {
         !is_at_rest
             || self.storage.files == Files::Volume
             || self.spec.retention == Retention::Discard
+            || self.spec.lifetime.is_some()
     }
 }
 

@@ -4,6 +4,7 @@ import { RotateCw, X } from "lucide-react";
 import { useState } from "react";
 import type { Code, Schemas } from "../api/types.ts";
 import { FixButton } from "../chat/FixButton.tsx";
+import { moment } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { say, translate } from "../i18n/server.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
@@ -25,10 +26,15 @@ export function reasonTitle(reason: Code): string {
 }
 
 export function Banners({ isCutOff }: { isCutOff: boolean }) {
-  const { failure, warnings } = useProject().sandbox;
+  const { sandbox, lifetime } = useProject();
+  const { failure, warnings } = sandbox;
+  const isDoomed = lifetime?.then === "remove" && !["paused", "off"].includes(sandbox.state);
   return (
     <>
       {isCutOff && <Notice tone="warn">{t("cutOff")}</Notice>}
+      {isDoomed && (
+        <Notice tone="warn">{t("lifetime.remove", { at: moment(lifetime.ends_at) })}</Notice>
+      )}
       {failure && <Failure {...failure} />}
       {warnings.map((warning) => (
         <Warning key={warning.kind} {...warning} />

@@ -120,9 +120,7 @@ function Row({ project }: { project: Project }) {
       <StarterTile starter={project.starter} />
       <span className="grow">
         <strong className="clip">{project.name}</strong>
-        <small className="muted clip">
-          {project.job ? t("devops.kind") : starterTitle(project.starter)}
-        </small>
+        <small className="muted clip">{origin(project)}</small>
       </span>
       {project.job ? <JobBadge job={project.job} /> : <StateBadge state={project.sandbox.state} />}
       <time className="muted wide-only" dateTime={project.created_at}>
@@ -130,4 +128,9 @@ function Row({ project }: { project: Project }) {
       </time>
     </Link>
   );
+}
+
+function origin({ job, kind, starter }: Project): string {
+  if (job) return t("devops.kind");
+  return kind === "e2b" ? t("kind.e2b") : starterTitle(starter);
 }

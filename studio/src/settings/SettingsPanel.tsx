@@ -5,6 +5,7 @@ import { Input, numberIn, Select, TextArea, type Values } from "../ui/Form.tsx";
 import { Section, Sections } from "../ui/Section.tsx";
 import { Archive } from "./Archive.tsx";
 import { ChangeForm } from "./ChangeForm.tsx";
+import { Network } from "./Network.tsx";
 import { Removal } from "./Removal.tsx";
 import { Services } from "./Services.tsx";
 import { Variables } from "./Variables.tsx";
@@ -16,6 +17,7 @@ export default function SettingsPanel() {
       <Variables />
       <Services />
       <Size />
+      <Network />
       <Commands />
       <Archive />
       <Removal />

@@ -40,6 +40,8 @@ test("settings reach the sandbox, and a secret never comes back", async ({
 
   await studio.show("settings");
   await save("Setup command", "exit 3");
+  await page.getByLabel("Outbound connections").selectOption("list");
+  await save("Allowed destinations", "pypi.org\n192.0.2.0/24");
   await save("Install command", "npm ci");
   await save("Paths to keep", "api/node_modules\n./web/.next/");
   await save("Memory (MB)", "512");
@@ -48,6 +50,7 @@ test("settings reach the sandbox, and a secret never comes back", async ({
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Tea room");
   await save("Name", "shop");
   expect(await status(shop)).toMatchObject({
+    outbound: { allow: ["pypi.org", "192.0.2.0/24"], deny: ["0.0.0.0/0"] },
     env: ["TEA"],
     install: "npm ci",
     keep: ["api/node_modules", "web/.next"],

@@ -53,11 +53,14 @@ pub(crate) fn rename(request: &Move) -> Result<()> {
 
 pub(crate) fn remove(path: &str) -> Result<()> {
     let name = paths::name(path)?;
-    let removed = match fs::remove_file(&name) {
-        Err(error) if error.kind() == io::ErrorKind::IsADirectory => fs::remove_dir_all(&name),
+    remove_whatever(&name).and_then(|()| sync_parent(&name)).cannot(format_args!("remove {path:?}"))
+}
+
+pub(super) fn remove_whatever(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::IsADirectory => fs::remove_dir_all(path),
         outcome => outcome,
-    };
-    removed.and_then(|()| sync_parent(&name)).cannot(format_args!("remove {path:?}"))
+    }
 }
 
 /// Makes the folders that `path` needs, has `place` put something there, and syncs it all.

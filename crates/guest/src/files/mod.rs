@@ -1,5 +1,6 @@
 //! The workspace's files.
 
+mod anywhere;
 mod folders;
 mod paths;
 mod read;
@@ -13,6 +14,7 @@ use std::{fs::Metadata, os::unix::fs::MetadataExt, path::Path};
 use sablon_protocol::api::{Entry, EntryKind};
 
 pub(crate) use self::{
+    anywhere::anywhere,
     folders::{list, remove, rename},
     read::read,
     search::search,

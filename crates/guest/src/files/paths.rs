@@ -32,6 +32,11 @@ pub(super) fn name(path: &str) -> Result<PathBuf> {
     Ok(name)
 }
 
+/// As [`target`], for an absolute path that may lead anywhere.
+pub(super) fn followed(path: &Path) -> Result<PathBuf> {
+    resolve(Path::new("/"), &path.to_string_lossy(), true)
+}
+
 /// A resolved path as callers know it.
 pub(super) fn relative(path: &Path) -> String {
     path.strip_prefix(WORKSPACE).unwrap_or(path).to_string_lossy().into_owned()

@@ -33,12 +33,16 @@ pub(crate) async fn read(path: String, writer: &mut Writer) -> Result<()> {
 
 /// Reading stops at the size in the entry, even if the file grows.
 fn open(path: &Path) -> io::Result<(Entry, Take<File>)> {
-    // Merely opening a FIFO would release a writer that waits on it.
-    require_file(&fs::metadata(path)?)?;
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let file = open_regular(path)?;
     let entry = entry(path, &file.metadata()?);
     let rest = file.take(entry.size);
     Ok((entry, rest))
+}
+
+pub(super) fn open_regular(path: &Path) -> io::Result<File> {
+    // Merely opening a FIFO would release a writer that waits on it.
+    require_file(&fs::metadata(path)?)?;
+    File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
 }
 
 pub(super) fn require_file(metadata: &fs::Metadata) -> io::Result<()> {

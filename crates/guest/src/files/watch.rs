@@ -15,13 +15,14 @@ use rustix::{
 };
 use sablon_protocol::{
     Code, Result,
+    anywhere::{self, EventKind, Watch},
     api::{Change, ChangeKind},
     wire::Writer,
 };
 use tokio::io::{Interest, unix::AsyncFd};
 
-use super::{paths, write::is_passing_name};
-use crate::{errors::Explain, readiness, requests::reply};
+use super::{anywhere::describe, paths, write::is_passing_name};
+use crate::{errors::Explain, readiness, requests::reply, users::Users};
 
 /// Large, busy, and made by tools. They are reported to come and go, but not what is in them.
 const UNWATCHED: [&str; 7] =
@@ -37,14 +38,23 @@ const EVENTS: WatchFlags = WatchFlags::CREATE
     .union(WatchFlags::DONT_FOLLOW)
     .union(WatchFlags::EXCL_UNLINK);
 
-/// Returns once the folder itself is removed or moved.
 pub(crate) async fn watch(path: &str, writer: &mut Writer) -> Result<()> {
-    let root = paths::target(path)?;
-    let mut watcher = match Watcher::start(root).await {
+    watch_for(None, paths::target(path)?, &format!("{path:?}"), writer).await
+}
+
+/// A program gets every event that it asks for, and an editor what changes the files that it shows.
+/// Returns once the folder itself is removed or moved.
+pub(super) async fn watch_for(
+    program: Option<Watch>,
+    root: PathBuf,
+    quoted: &str,
+    writer: &mut Writer,
+) -> Result<()> {
+    let mut watcher = match Watcher::start(program, root).await {
         Err(error) if Errno::from_io_error(&error) == Some(Errno::NOSPC) => {
-            Err(Code::Exhausted.because(format!("{path:?} holds too many folders to watch.")))
+            Err(Code::Exhausted.because(format!("{quoted} holds too many folders to watch.")))
         }
-        outcome => outcome.cannot(format_args!("watch {path:?}")),
+        outcome => outcome.cannot(format_args!("watch {quoted}")),
     }?;
     reply(writer, ()).await?;
     // All that can follow the answer is changes, so a failure just ends them.
@@ -53,6 +63,7 @@ pub(crate) async fn watch(path: &str, writer: &mut Writer) -> Result<()> {
 }
 
 struct Watcher {
+    program: Option<Watch>,
     inotify: AsyncFd<OwnedFd>,
     root: PathBuf,
     folders: HashMap<i32, PathBuf>,
@@ -69,11 +80,16 @@ struct Event {
 }
 
 impl Watcher {
-    async fn start(root: PathBuf) -> io::Result<Self> {
+    async fn start(program: Option<Watch>, root: PathBuf) -> io::Result<Self> {
         let inotify = readiness::register(inotify::init(CreateFlags::CLOEXEC)?)?;
         inotify::add_watch(&inotify, &root, EVENTS)?;
-        let mut watcher =
-            Self { inotify, root: root.clone(), folders: HashMap::new(), replacement: None };
+        let mut watcher = Self {
+            program,
+            inotify,
+            root: root.clone(),
+            folders: HashMap::new(),
+            replacement: None,
+        };
         watcher.add(root, None).await?;
         Ok(watcher)
     }
@@ -83,8 +99,8 @@ impl Watcher {
             for event in self.inotify.async_io(Interest::READABLE, read_events).await? {
                 if event.flags.contains(ReadFlags::QUEUE_OVERFLOW) {
                     // Folders may have come or gone unseen.
-                    *self = Self::start(self.root.clone()).await?;
-                    send(writer, ChangeKind::Overflow, &self.root).await?;
+                    *self = Self::start(self.program, self.root.clone()).await?;
+                    self.send(writer, EventKind::Overflow, &self.root).await?;
                     break;
                 }
                 let Some(folder) = self.folders.get(&event.watch) else { continue };
@@ -95,7 +111,7 @@ impl Watcher {
                     }
                     Some(name) => self.handle(&event, folder.join(name), writer).await?,
                     None if left && *folder == self.root => {
-                        return send(writer, ChangeKind::Removed, &self.root).await;
+                        return self.send(writer, EventKind::Removed, &self.root).await;
                     }
                     None if event.flags.contains(ReadFlags::IGNORED) => {
                         self.folders.remove(&event.watch);
@@ -115,7 +131,10 @@ impl Watcher {
         let has = |flags| event.flags.intersects(flags);
         let replaced = has(ReadFlags::MOVED_TO) && self.replacement == Some(event.cookie);
         if replaced || has(ReadFlags::MODIFY) {
-            return send(writer, ChangeKind::Modified, &path).await;
+            return self.send(writer, EventKind::Written, &path).await;
+        }
+        if has(ReadFlags::ATTRIB) {
+            return self.send(writer, EventKind::Touched, &path).await;
         }
         if has(ReadFlags::DELETE | ReadFlags::MOVED_FROM) {
             if has(ReadFlags::ISDIR) && has(ReadFlags::MOVED_FROM) {
@@ -123,14 +142,16 @@ impl Watcher {
                     let _ = inotify::remove_watch(&self.inotify, watch);
                 }
             }
-            return send(writer, ChangeKind::Removed, &path).await;
+            let kind =
+                if has(ReadFlags::DELETE) { EventKind::Removed } else { EventKind::MovedAway };
+            return self.send(writer, kind, &path).await;
         }
-        send(writer, ChangeKind::Created, &path).await?;
+        self.send(writer, EventKind::Created, &path).await?;
         if has(ReadFlags::ISDIR)
-            && is_watched(&path)
+            && self.is_watched(&path)
             && self.add(path.clone(), Some(writer)).await.is_err()
         {
-            send(writer, ChangeKind::Overflow, &path).await?;
+            self.send(writer, EventKind::Overflow, &path).await?;
         }
         Ok(())
     }
@@ -139,7 +160,8 @@ impl Watcher {
     async fn add(&mut self, top: PathBuf, mut news: Option<&mut Writer>) -> io::Result<()> {
         let mut waiting = vec![top];
         while let Some(folder) = waiting.pop() {
-            match inotify::add_watch(&self.inotify, &folder, EVENTS) {
+            let events = if self.program.is_some() { EVENTS | WatchFlags::ATTRIB } else { EVENTS };
+            match inotify::add_watch(&self.inotify, &folder, events) {
                 Ok(watch) => self.folders.insert(watch, folder.clone()),
                 Err(Errno::NOENT | Errno::NOTDIR | Errno::NAMETOOLONG) => continue,
                 Err(error) => return Err(error.into()),
@@ -149,9 +171,9 @@ impl Watcher {
                 if let Some(writer) = &mut news
                     && !is_passing_name(entry.file_name().as_bytes())
                 {
-                    send(writer, ChangeKind::Created, &path).await?;
+                    self.send(writer, EventKind::Created, &path).await?;
                 }
-                if entry.file_type().is_ok_and(|kind| kind.is_dir()) && is_watched(&path) {
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) && self.is_watched(&path) {
                     waiting.push(path);
                 }
                 tokio::task::coop::consume_budget().await;
@@ -159,10 +181,28 @@ impl Watcher {
         }
         Ok(())
     }
-}
 
-fn is_watched(folder: &Path) -> bool {
-    !UNWATCHED.iter().any(|name| folder.ends_with(name))
+    fn is_watched(&self, folder: &Path) -> bool {
+        let is_shown = || !UNWATCHED.iter().any(|name| folder.ends_with(name));
+        self.program.map_or_else(is_shown, |watch| watch.recursive)
+    }
+
+    async fn send(&self, writer: &mut Writer, kind: EventKind, path: &Path) -> io::Result<()> {
+        if let Some(watch) = self.program {
+            let name = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().into_owned();
+            let is_there = !matches!(kind, EventKind::Removed | EventKind::MovedAway);
+            let details = (watch.with_details && is_there).then(|| describe(path, &Users::read()));
+            let details = details.and_then(io::Result::ok);
+            return writer.message(&anywhere::Event { kind, name, details }).await;
+        }
+        let kind = match kind {
+            EventKind::Created => ChangeKind::Created,
+            EventKind::Written | EventKind::Touched => ChangeKind::Modified,
+            EventKind::Removed | EventKind::MovedAway => ChangeKind::Removed,
+            EventKind::Overflow => ChangeKind::Overflow,
+        };
+        writer.message(&Change { kind, path: paths::relative(path) }).await
+    }
 }
 
 /// What one read of the queue gives.
@@ -177,8 +217,4 @@ fn read_events(inotify: &OwnedFd) -> io::Result<Vec<Event>> {
         events.push(Event { watch, flags, cookie, name });
     }
     Ok(events)
-}
-
-async fn send(writer: &mut Writer, kind: ChangeKind, path: &Path) -> io::Result<()> {
-    writer.message(&Change { kind, path: paths::relative(path) }).await
 }

@@ -4,6 +4,7 @@
 //! the death of the container. It is given its name only once it is whole and on disk.
 
 use std::{
+    fmt::Display,
     fs::{self, File, Metadata},
     io::{self, Write},
     os::{
@@ -36,6 +37,11 @@ pub(super) fn is_passing_name(name: &[u8]) -> bool {
     name.starts_with(PASSING_NAME.0.as_bytes()) && name.ends_with(PASSING_NAME.1.as_bytes())
 }
 
+pub(super) fn passing_name(target: &Path, unique: impl Display) -> PathBuf {
+    let (prefix, suffix) = PASSING_NAME;
+    target.with_file_name(format!("{prefix}{unique}{suffix}"))
+}
+
 pub(crate) async fn write(
     path: String,
     only_if: Precondition,
@@ -53,7 +59,7 @@ pub(crate) async fn write(
 }
 
 /// At least a chunk, unless the body has ended.
-async fn receive(reader: &mut Reader) -> Result<Vec<u8>> {
+pub(super) async fn receive(reader: &mut Reader) -> Result<Vec<u8>> {
     let cut = |_| Code::InvalidRequest.because("The body was cut short, so nothing was written.");
     let mut batch = Vec::new();
     while batch.len() < CHUNK
@@ -130,9 +136,7 @@ impl Draft {
     }
 
     fn replace(&self) -> io::Result<()> {
-        let (prefix, suffix) = PASSING_NAME;
-        let unique = self.file.metadata()?.ino();
-        let passing = self.target.with_file_name(format!("{prefix}{unique}{suffix}"));
+        let passing = passing_name(&self.target, self.file.metadata()?.ino());
         self.link(&passing)?;
         fs::rename(&passing, &self.target).inspect_err(|_| _ = fs::remove_file(&passing))
     }
@@ -144,7 +148,7 @@ impl Draft {
 }
 
 /// The file to be replaced, if there is one. Anything else that is in the way is an error.
-fn existing(path: &Path) -> io::Result<Option<Metadata>> {
+pub(super) fn existing(path: &Path) -> io::Result<Option<Metadata>> {
     match fs::metadata(path) {
         Ok(old) => require_file(&old).map(|()| Some(old)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),

@@ -91,7 +91,9 @@ impl Launcher {
         let cwd = launch.program.map(|program| &*program.folder).or(launch.cwd);
         let cwd = Path::new(WORKSPACE).join(cwd.unwrap_or("."));
         let cwd = enterable(&cwd).cannot(format_args!("work in {:.200}", cwd.display()))?;
-        self.start(launch, cwd).cannot("start the command")
+        let name = launch.program.and_then(|program| program.arguments.first());
+        let name = name.map_or("the command", String::as_str);
+        self.start(launch, cwd).cannot(format_args!("start {name:.200}"))
     }
 
     fn start(&self, launch: Launch, cwd: CString) -> io::Result<Tree> {

@@ -74,6 +74,23 @@ impl Process {
         }
     }
 
+    /// For a caller who reads no output, and so must be told if its input goes nowhere.
+    pub(crate) async fn steer(&self, reader: &mut Reader, writer: &mut Writer) -> Result<()> {
+        reply(writer, ()).await?;
+        while let Ok(Some(frame)) = reader.frame().await {
+            match frame {
+                Frame::Data(bytes) if bytes.is_empty() => break,
+                Frame::Message(message) => self.obey(&message).await?,
+                _ if self.input.borrow().is_none() => {
+                    return Err(Code::InvalidRequest
+                        .because("The command's stdin is closed, or it was started without one."));
+                }
+                Frame::Data(bytes) | Frame::Stderr(bytes) => self.feed(&bytes).await,
+            }
+        }
+        reply(writer, ()).await
+    }
+
     async fn send(
         &self,
         cursor: &Cursor<'_>,
@@ -121,12 +138,7 @@ impl Process {
         while let Ok(Some(frame)) = reader.frame().await {
             match frame {
                 Frame::Data(bytes) | Frame::Stderr(bytes) => self.feed(&bytes).await,
-                Frame::Message(message) => {
-                    let control = wire::parse(&message).map_err(|error| {
-                        Code::InvalidRequest.because(format!("That is not a control: {error}."))
-                    })?;
-                    self.obey(control).await?;
-                }
+                Frame::Message(message) => self.obey(&message).await?,
             }
         }
         Ok(())
@@ -140,7 +152,10 @@ impl Process {
         }
     }
 
-    async fn obey(&self, control: Control) -> Result<()> {
+    async fn obey(&self, message: &[u8]) -> Result<()> {
+        let control = wire::parse(message).map_err(|error| {
+            Code::InvalidRequest.because(format!("That is not a control: {error}."))
+        })?;
         match control {
             Control::CloseStdin if self.record.terminal => self.feed(&[END_OF_INPUT]).await,
             Control::CloseStdin => drop(self.input.take()),

@@ -8,7 +8,7 @@ use std::{cell::RefCell, rc::Rc, time::Duration};
 
 use sablon_protocol::{
     Code, Id, Result, api,
-    guest::{Io, Spawn},
+    guest::{Io, RunningProgram, Spawn},
 };
 use tokio::{task::spawn_local, time::timeout};
 
@@ -52,6 +52,12 @@ impl Processes {
     pub(crate) fn running(&self) -> Vec<api::Process> {
         let all = self.0.borrow();
         all.iter().filter(|process| process.is_running()).map(|one| one.record.clone()).collect()
+    }
+
+    pub(crate) fn programs(&self, pid: Option<u32>) -> Vec<RunningProgram> {
+        let all = self.0.borrow();
+        let chosen = all.iter().filter(|one| pid.is_none_or(|pid| one.record.pid == pid));
+        chosen.filter_map(|one| one.as_running_program()).collect()
     }
 
     pub(crate) fn terminals_busy(&self) -> bool {

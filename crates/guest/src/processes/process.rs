@@ -10,9 +10,9 @@ use std::{
 
 use rustix::{io::Errno, process::Signal};
 use sablon_protocol::{
-    Code, Result,
+    Code, Env, Result,
     api::{self, Exit},
-    guest::{Io, Spawn},
+    guest::{Io, Program, RunningProgram, Spawn},
 };
 use tokio::{sync::watch, task::spawn_local};
 
@@ -20,6 +20,7 @@ use super::buffer::{Buffer, Source};
 use crate::{
     errors::Explain,
     launch::{Launch, Launcher, Stream, Tree},
+    users::Users,
 };
 
 const COMMAND_BUFFER: u64 = 256 << 10;
@@ -28,7 +29,8 @@ const SCROLLBACK: u64 = 1 << 20;
 const LISTED_LINE: usize = 4 << 10;
 
 pub(crate) struct Process {
-    pub(super) record: api::Process,
+    pub(crate) record: api::Process,
+    program: Option<(Program, Env)>,
     pub(super) tree: Tree,
     /// `None` once it is closed.
     pub(super) input: RefCell<Option<Rc<Stream>>>,
@@ -64,8 +66,12 @@ impl Process {
     /// The future must be driven until the process ends.
     pub(super) fn start(
         launcher: &Launcher,
-        spawn: Spawn,
+        mut spawn: Spawn,
     ) -> Result<(Rc<Self>, impl Future<Output = ()> + use<>)> {
+        if let Some(program) = &mut spawn.program {
+            let user = Users::read().find(&program.user).cannot("start the command")?;
+            program.folder = user.locate(&program.folder).to_string_lossy().into_owned();
+        }
         let (ends, launch) = match connect(&spawn) {
             Err(error) if Errno::from_io_error(&error) == Some(Errno::NOSPC) => {
                 Err(Code::Exhausted.because("The sandbox is at its limit of terminals."))
@@ -74,10 +80,12 @@ impl Process {
         }?;
         let terminal = launch.terminal;
         let tree = launcher.launch(launch)?;
-        let command =
-            spawn.command.map(|line| line[..line.floor_char_boundary(LISTED_LINE)].into());
+        let line = spawn.program.as_ref().map(|it| it.arguments.join(" ")).or(spawn.command);
+        let command = line.map(|line| line[..line.floor_char_boundary(LISTED_LINE)].into());
+        let pid = tree.shell.as_raw_pid().cast_unsigned();
         let process = Rc::new(Self {
-            record: api::Process { id: spawn.id, command, terminal },
+            record: api::Process { id: spawn.id, command, terminal, pid },
+            program: spawn.program.map(|program| (program, spawn.env)),
             tree,
             input: RefCell::new(ends.input),
             interrupted: Cell::new(false),
@@ -89,6 +97,12 @@ impl Process {
 
     pub(super) fn is_running(&self) -> bool {
         self.output.borrow().exit.is_none()
+    }
+
+    pub(super) fn as_running_program(&self) -> Option<RunningProgram> {
+        let (program, env) = self.program.clone().filter(|_| self.is_running())?;
+        let (id, offset) = (self.record.id.clone(), self.output.borrow().buffer.end());
+        Some(RunningProgram { id, pid: self.record.pid, program, env, offset })
     }
 
     /// A shell at its prompt is in the foreground itself.
@@ -189,7 +203,7 @@ fn connect(spawn: &Spawn) -> io::Result<(Ends, Launch<'_>)> {
     let ends = Ends { input, outputs: [(Source::Stdout, Some(output)), (Source::Stderr, errors)] };
     let launch = Launch {
         line: spawn.command.as_deref(),
-        program: None,
+        program: spawn.program.as_ref(),
         cwd: spawn.cwd.as_deref(),
         env: &spawn.env,
         stdin,

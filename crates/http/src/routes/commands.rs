@@ -11,15 +11,18 @@ use encoding_rs::{Decoder, UTF_8};
 use futures::Stream;
 use sablon_protocol::{
     Code, Id,
-    api::{Exec, ExecResult, Notice, Page, Process},
+    api::{Control, Exec, ExecResult, Notice, Page, Process, SendSignal},
 };
 use sablon_sandboxes::{Output, ProcessOutput};
 use serde::Deserialize;
 use utoipa_axum::routes;
 
-use super::{Routes, event, event_stream};
+use super::{
+    Routes, event, event_stream,
+    terminals::{Resume, attach_terminal},
+};
 use crate::{
-    extract::{JsonBody, Named, Path, Upgrade, accepts, parse_json},
+    extract::{JsonBody, Named, Path, Query, Upgrade, accepts, parse_json},
     problem::Answer,
     socket,
 };
@@ -27,8 +30,9 @@ use crate::{
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(exec, exec_over_socket))
-        .routes(routes!(list_commands))
-        .routes(routes!(cancel_command))
+        .routes(routes!(list_commands, start_command))
+        .routes(routes!(attach_command, cancel_command))
+        .routes(routes!(signal_command))
 }
 
 #[derive(Deserialize)]
@@ -77,6 +81,45 @@ async fn exec_over_socket(Named(project): Named, Upgrade(upgrade): Upgrade) -> R
     responses((status = 200, body = Page<Process>)))]
 async fn list_commands(Named(project): Named) -> Answer<Json<Page<Process>>> {
     Ok(Json(project.sandbox.commands().await?.into()))
+}
+
+/// Start a command in the background
+///
+/// It has no timeout unless it gives one. Its last 256 KiB of output can be read until a minute
+/// after it ends, by one client.
+#[utoipa::path(post, path = "/projects/{project}/commands", request_body = Exec,
+    responses((status = 201, body = Process)))]
+async fn start_command(
+    Named(project): Named,
+    JsonBody(exec): JsonBody<Exec>,
+) -> Answer<(StatusCode, Json<Process>)> {
+    Ok((StatusCode::CREATED, Json(project.sandbox.start_command(exec).await?)))
+}
+
+/// Attach to a command over a WebSocket
+///
+/// Messages are as for `exec`, without the first. Closing the socket leaves it running.
+#[utoipa::path(get, path = "/projects/{project}/commands/{id}", params(Resume),
+    responses((status = 101)))]
+async fn attach_command(
+    project: Named,
+    path: Path<ProcessPath>,
+    resume: Query<Resume>,
+    upgrade: Upgrade,
+) -> Answer<Response> {
+    attach_terminal(project, path, resume, upgrade).await
+}
+
+/// Signal a command's process group
+#[utoipa::path(post, path = "/projects/{project}/commands/{id}/signal", request_body = SendSignal,
+    responses((status = 204)))]
+async fn signal_command(
+    Named(project): Named,
+    Path(path): Path<ProcessPath>,
+    JsonBody(SendSignal { signal }): JsonBody<SendSignal>,
+) -> Answer<StatusCode> {
+    project.sandbox.control(path.id, Control::Signal { signal }).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Kill a command, with all that it started

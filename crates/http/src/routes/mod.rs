@@ -9,12 +9,14 @@ mod deployments;
 mod files;
 mod git;
 mod imports;
+mod keys;
 mod platform;
 mod power;
 mod previews;
 mod projects;
 mod releases;
 mod services;
+mod templates;
 mod terminals;
 mod usage;
 mod versions;
@@ -48,6 +50,8 @@ pub(crate) fn all() -> Routes {
         .merge(apps::routes())
         .merge(releases::routes())
         .merge(usage::routes())
+        .merge(templates::routes())
+        .merge(keys::routes())
         .merge(platform::routes())
 }
 

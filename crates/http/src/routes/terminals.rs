@@ -21,7 +21,7 @@ pub(super) fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Resume {
+pub(super) struct Resume {
     /// How many bytes of output the client has seen already.
     #[serde(default)]
     offset: u64,
@@ -49,7 +49,7 @@ async fn list_terminals(Named(project): Named) -> Answer<Json<Page<Process>>> {
 /// Messages are as for a command. Closing the socket leaves the terminal running.
 #[utoipa::path(get, path = "/projects/{project}/terminals/{id}", params(Resume),
     responses((status = 101)))]
-async fn attach_terminal(
+pub(super) async fn attach_terminal(
     Named(project): Named,
     Path(path): Path<ProcessPath>,
     Query(resume): Query<Resume>,

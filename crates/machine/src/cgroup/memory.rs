@@ -22,7 +22,11 @@ const KILLS: &str = "oom_kill ";
 impl Cgroup {
     /// Without the cache of files that it has not used lately, which the kernel takes back freely.
     pub(crate) fn memory_bytes(&self) -> u64 {
-        self.charged_bytes().saturating_sub(self.stat("inactive_file "))
+        self.charged_bytes().saturating_sub(self.cache_bytes())
+    }
+
+    pub(crate) fn cache_bytes(&self) -> u64 {
+        self.stat("inactive_file ")
     }
 
     pub(crate) fn swap_bytes(&self) -> u64 {

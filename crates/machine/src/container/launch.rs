@@ -74,7 +74,7 @@ async fn run(
     // The mounts are made in a namespace that this thread has to itself, and that the runtime
     // copies. So the host never sees them, and no container pays for another's.
     let (host, id, volume, cancel) = (host.clone(), id.clone(), volume.clone(), cancel.clone());
-    let (done, pid) = oneshot::channel();
+    let ((done, pid), keeps_layer) = (oneshot::channel(), shape.fittings.keeps_layer);
     thread::Builder::new().spawn(move || {
         let images = images.iter().rev().map(|image| image.rootfs.as_path());
         let layers: Vec<_> = [host.platform.layer.as_path()].into_iter().chain(images).collect();
@@ -85,6 +85,7 @@ async fn run(
             data.as_deref(),
             slot,
             namespaces.user.as_fd(),
+            keeps_layer,
         );
         let staged = staged.context("cannot mount the container's files");
         let guest =

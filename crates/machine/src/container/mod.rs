@@ -10,13 +10,14 @@ use std::{
     collections::BTreeSet,
     fs::{self, File},
     os::fd::{AsFd, OwnedFd},
+    sync::Arc,
     time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
-use sablon_network::Network;
-use sablon_protocol::{Id, machine};
+use sablon_network::{Network, Restriction};
+use sablon_protocol::{Id, api::Outbound, machine};
 use serde::{Deserialize, Serialize};
 use tokio::{
     io::{Interest, unix::AsyncFd},
@@ -104,9 +105,21 @@ impl Container {
 
     /// Connects it again, in case the router did not outlive the last process.
     pub(crate) async fn replug(&self, network: &Network) -> Result<()> {
+        network.plug(self.record.slot.0, self.network_namespace()?.as_fd()).await
+    }
+
+    pub(crate) async fn restrict(
+        &self,
+        network: &Network,
+        outbound: Outbound,
+    ) -> Result<Arc<Restriction>> {
+        network.restrict(self.record.slot.0, self.network_namespace()?.into(), outbound).await
+    }
+
+    fn network_namespace(&self) -> Result<File> {
         let namespace = File::open(format!("/proc/{}/ns/net", self.record.pid))?;
         ensure!(self.is_alive(), "the container has ended");
-        network.plug(self.record.slot.0, namespace.as_fd()).await
+        Ok(namespace)
     }
 
     /// How many kills for memory an earlier process has told the server of.

@@ -14,6 +14,7 @@ use std::{
 use anyhow::{Context, Result};
 use rustix::{
     fs::{CWD, Mode, mkdirat},
+    io::Errno,
     mount::{
         MountFlags, MountPropagationFlags, MoveMountFlags, OpenTreeFlags, mount, mount_change,
         move_mount, open_tree,
@@ -38,6 +39,7 @@ pub(super) fn stage(
     borrowed: Option<&Volume>,
     slot: Slot,
     user_namespace: BorrowedFd,
+    keeps_layer: bool,
 ) -> Result<()> {
     // SAFETY: the table of descriptors is not among what is unshared.
     unsafe { unshare_unsafe(UnshareFlags::NEWNS) }?;
@@ -59,9 +61,10 @@ pub(super) fn stage(
         fs::create_dir(bundle.join(&name))?;
         move_mount(tree, "", CWD, bundle.join(name), MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?;
     }
-    renew_layer(bundle, volume)?;
+    renew_layer(bundle, volume, keeps_layer)?;
 
-    // `volatile` skips every sync of the layer, which is thrown away with the container.
+    // `volatile` skips every sync of the layer, which is most often thrown away with the
+    // container. One that is kept is synced with its volume.
     let options = format!(
         "lowerdir={1},upperdir={0}/{VOLUME}/{LAYER}/upper,\
          workdir={0}/{VOLUME}/{LAYER}/work,redirect_dir=on,metacopy=off,index=off,volatile",
@@ -79,17 +82,21 @@ pub(super) fn stage(
 }
 
 /// Removing the last layer and the ballast first makes room for it even on a full volume.
-fn renew_layer(bundle: &Path, volume: &Volume) -> Result<()> {
+fn renew_layer(bundle: &Path, volume: &Volume, keeps_files: bool) -> Result<()> {
     volume.drop_ballast_if_full();
     let layer = bundle.join(VOLUME).join(LAYER);
     if layer.exists() {
         // Its depth is the user's choice: `rm` copes with any, and `remove_dir_all` does not.
         // It goes through the plain mount, since the host's root has no id on the mapped one.
         let top = format!("/proc/{}/fd/{}", std::process::id(), volume.root().as_raw_fd());
-        program::run(Command::new("rm").args(["-rf", LAYER]).current_dir(top))?;
+        let stale = format!("{LAYER}/{}", if keeps_files { "work" } else { "" });
+        program::run(Command::new("rm").args(["-rf", &stale]).current_dir(top))?;
     }
     for folder in ["", "upper", "work"] {
-        mkdirat(volume.root(), format!("{LAYER}/{folder}"), Mode::from(0o755))?;
+        match mkdirat(volume.root(), format!("{LAYER}/{folder}"), Mode::from(0o755)) {
+            Err(Errno::EXIST) if keeps_files => {}
+            made => made?,
+        }
     }
     Ok(())
 }

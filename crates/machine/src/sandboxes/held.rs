@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use sablon_network::Restriction;
 use sablon_protocol::Code;
 
 use crate::{container::Container, paging::Paging, program::release, volume::Volume};
@@ -15,6 +16,7 @@ pub(super) struct Held {
     pub(super) borrowed: Option<Arc<Volume>>,
     /// For as long as the container is frozen.
     pub(super) paging: Option<Paging>,
+    pub(super) restriction: Option<Arc<Restriction>>,
 }
 
 impl Held {
@@ -46,7 +48,7 @@ impl Held {
         if let Some(container) = &self.container {
             container.stop().await?;
         }
-        self.container = None;
+        (self.container, self.restriction) = (None, None);
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use sablon_protocol::{
     Id,
+    api::Outbound,
     machine::{self, Event, Files, Start},
     step,
 };
@@ -139,6 +140,26 @@ impl Sandboxes {
         ended
     }
 
+    pub(crate) async fn restrict(&self, sandbox: &Id, outbound: Outbound) -> Result<()> {
+        let mut held = self.hold(sandbox).await;
+        if let Ok(container) = held.living() {
+            held.restriction = Some(container.restrict(&self.host.network, outbound).await?);
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn copy_volume(&self, from: Id, to: Id) -> Result<()> {
+        let (held, host) = (self.hold(&from).await, self.host.clone());
+        blocking(move || {
+            require_room_for_a_copy(&host, &from)?;
+            let draft = host.volumes.copy(&from)?;
+            drop(held);
+            host.volumes.assign_synced(draft, &to)?;
+            Ok(step("copy-assigned")?)
+        })
+        .await
+    }
+
     pub(crate) async fn retire(&self, sandbox: &Id) -> Result<()> {
         self.hold(sandbox).await.retire().await
     }
@@ -195,10 +216,14 @@ fn provide_volume(host: &Host, start: &Start, mounted: Option<Arc<Volume>>) -> R
     // Mounting it anew checks it, if it has errors.
     let _kept_mounted = mounted.filter(|volume| has_size && !volume.has_errors());
     if !has_size {
-        let has_room =
-            free_disk(host.paths.data_dir())? > volumes.allocated(sandbox) + host.disk_floor;
-        ensure!(has_room, no_room());
+        require_room_for_a_copy(host, sandbox)?;
         volumes.resize(sandbox, size_mb)?;
     }
     volumes.mount(sandbox)
+}
+
+fn require_room_for_a_copy(host: &Host, sandbox: &Id) -> Result<()> {
+    let needed = host.volumes.allocated(sandbox) + host.disk_floor;
+    ensure!(free_disk(host.paths.data_dir())? > needed, no_room());
+    Ok(())
 }

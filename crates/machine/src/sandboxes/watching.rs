@@ -22,6 +22,7 @@ impl Sandboxes {
         Gauges {
             cpu_micros: cgroup.map_or(0, Cgroup::cpu_micros),
             memory_bytes: cgroup.map_or(0, Cgroup::memory_bytes),
+            cache_bytes: cgroup.map_or(0, Cgroup::cache_bytes),
             swap_bytes: cgroup.map_or(0, Cgroup::swap_bytes),
             disk_bytes: space
                 .map_or_else(|| self.host.volumes.allocated(sandbox), |(used, _)| used),

@@ -3,6 +3,7 @@
 //! A volume is never in the host's mount table. It stays mounted while a [`Volume`] or a container
 //! holds it, and the kernel unmounts it and frees its loop device after the last, even if we crash.
 
+mod freezing;
 mod image;
 mod loop_device;
 mod mounted;
@@ -98,6 +99,24 @@ impl Volumes {
         self.replace(Draft(draft.into_temp_path()), sandbox)
     }
 
+    /// One that is mounted takes no writes meanwhile.
+    pub(crate) fn copy(&self, sandbox: &Id) -> Result<Draft> {
+        let gone = || Code::NotFound.because("The disk to copy has been removed.");
+        let image = paths::if_present(File::open(self.image_of(sandbox)))?.ok_or_else(gone)?;
+        let draft = self.new_file()?;
+        let copy = || Ok(image::copy(&image, draft.as_file())?);
+        match self.mounted_or_claimed(&image)? {
+            Some(volume) => volume.while_frozen(copy),
+            None => copy(),
+        }?;
+        Ok(Draft(draft.into_temp_path()))
+    }
+
+    pub(crate) fn assign_synced(&self, draft: Draft, sandbox: &Id) -> Result<()> {
+        File::open(&draft.0)?.sync_all()?;
+        self.assign(draft, sandbox)
+    }
+
     fn new_file(&self) -> Result<NamedTempFile> {
         Ok(tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(&self.dir)?)
     }
@@ -158,15 +177,10 @@ impl Volumes {
 
     fn mount_image(&self, path: &Path) -> Result<Arc<Volume>> {
         let image = File::options().read(true).write(true).open(path).context("no volume")?;
-        let (inode, began) = (image.metadata()?.ino(), Instant::now());
-        loop {
-            if let Some(volume) = self.mounted.lock().get(&inode).and_then(Weak::upgrade) {
-                return Ok(volume);
-            }
-            if try_claim(&image, began)? {
-                break;
-            }
+        if let Some(volume) = self.mounted_or_claimed(&image)? {
+            return Ok(volume);
         }
+        let inode = image.metadata()?.ino();
         let mount = || self.remember(inode, &LoopDevice::attach(&image)?);
         if !image::has_errors(&image)?
             && let Ok(volume) = mount()
@@ -176,6 +190,17 @@ impl Volumes {
         tracing::warn!("checking {}, which has errors", path.display());
         image::check(path, &image)?;
         mount()?.with_orphans_in_sight()
+    }
+
+    /// With none, nothing else can mount the image for as long as this file is open.
+    fn mounted_or_claimed(&self, image: &File) -> Result<Option<Arc<Volume>>> {
+        let (inode, began) = (image.metadata()?.ino(), Instant::now());
+        loop {
+            let volume = self.mounted.lock().get(&inode).and_then(Weak::upgrade);
+            if volume.is_some() || try_claim(image, began)? {
+                return Ok(volume);
+            }
+        }
     }
 
     fn remember(&self, inode: u64, device: &LoopDevice) -> Result<Arc<Volume>> {

@@ -43,6 +43,8 @@ impl Volume {
     pub(super) fn mount(device: &LoopDevice) -> Result<Self> {
         let mount = detached_mount(device.number).context("cannot mount a volume")?;
         let root = openat(mount, ".", OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
+        // The last process may have died while it was copying it.
+        _ = super::freezing::thaw(root.as_fd());
         for (name, _, owner) in FOLDERS {
             let (uid, gid) = (Uid::from_raw(owner), Gid::from_raw(owner));
             match mkdirat(&root, name, Mode::from(0o755)) {

@@ -16,6 +16,7 @@ use self::quota::Quota;
 pub(crate) use self::upstream::resolvers;
 use self::upstream::{MAX_DATAGRAM, Transport, read_message, write_message};
 use crate::addresses::GATEWAY;
+use crate::outbound::Restrictions;
 
 const PORT: u16 = 53;
 const CONNECTION_LIFETIME: Duration = Duration::from_secs(30);
@@ -38,14 +39,14 @@ impl Relay {
         bind().context("cannot listen for the sandboxes' DNS queries")
     }
 
-    pub(crate) fn serve(self, tasks: &mut JoinSet<()>) -> Result<()> {
-        tasks.spawn(serve_udp(UdpSocket::from_std(self.udp)?.into()));
-        tasks.spawn(serve_tcp(TcpListener::from_std(self.tcp)?));
+    pub(crate) fn serve(self, tasks: &mut JoinSet<()>, rules: &Arc<Restrictions>) -> Result<()> {
+        tasks.spawn(serve_udp(UdpSocket::from_std(self.udp)?.into(), rules.clone()));
+        tasks.spawn(serve_tcp(TcpListener::from_std(self.tcp)?, rules.clone()));
         Ok(())
     }
 }
 
-async fn serve_udp(socket: Arc<UdpSocket>) {
+async fn serve_udp(socket: Arc<UdpSocket>, rules: Arc<Restrictions>) {
     let mut quota = Quota::new(64, 512);
     let mut buffer = [0; MAX_DATAGRAM];
     loop {
@@ -53,32 +54,35 @@ async fn serve_udp(socket: Arc<UdpSocket>) {
             sleep(PAUSE_AFTER_ERROR).await;
             continue;
         };
-        let (socket, query) = (socket.clone(), buffer[..length].to_vec());
+        let (socket, rules, query) = (socket.clone(), rules.clone(), buffer[..length].to_vec());
         quota.spawn(sandbox.ip(), async move {
-            if let Some(answer) = upstream::ask(&query, Transport::Udp).await {
+            let ask = upstream::ask(&query, Transport::Udp);
+            if let Some(answer) = rules.answer(sandbox.ip(), &query, ask).await {
                 socket.send_to(&answer, sandbox).await.ok();
             }
         });
     }
 }
 
-async fn serve_tcp(listener: TcpListener) {
+async fn serve_tcp(listener: TcpListener, rules: Arc<Restrictions>) {
     let mut quota = Quota::new(16, 128);
     loop {
         let Ok((stream, sandbox)) = listener.accept().await else {
             sleep(PAUSE_AFTER_ERROR).await;
             continue;
         };
-        quota.spawn(sandbox.ip(), async {
-            timeout(CONNECTION_LIFETIME, converse(stream)).await.ok();
+        let rules = rules.clone();
+        quota.spawn(sandbox.ip(), async move {
+            timeout(CONNECTION_LIFETIME, converse(stream, &rules)).await.ok();
         });
     }
 }
 
-async fn converse(mut stream: TcpStream) -> Option<()> {
+async fn converse(mut stream: TcpStream, rules: &Restrictions) -> Option<()> {
+    let sandbox = stream.peer_addr().ok()?.ip();
     loop {
         let query = read_message(&mut stream).await.ok()?;
-        let answer = upstream::ask(&query, Transport::Tcp).await?;
+        let answer = rules.answer(sandbox, &query, upstream::ask(&query, Transport::Tcp)).await?;
         write_message(&mut stream, &answer).await.ok()?;
     }
 }

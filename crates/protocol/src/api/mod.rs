@@ -8,12 +8,15 @@ mod deployments;
 mod files;
 mod git;
 mod images;
+mod keys;
 mod model;
+mod policies;
 mod processes;
 mod projects;
 mod publishing;
 mod sandbox;
 mod services;
+mod templates;
 mod usage;
 mod versions;
 
@@ -22,6 +25,7 @@ pub use self::{
     projects::*, publishing::*, sandbox::*, services::*, usage::*,
 };
 pub use self::{code::*, git::*, versions::*};
+pub use self::{keys::*, policies::*, templates::*};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

@@ -78,6 +78,17 @@ pub struct Process {
     /// Null for an interactive shell.
     pub command: Option<String>,
     pub terminal: bool,
+    /// Inside the sandbox.
+    #[serde(default)]
+    #[schema(required)]
+    pub pid: u32,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SendSignal {
+    /// Its number, from 1 to 31.
+    pub signal: i32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Job, SandboxView, State};
+use super::{Job, Lifetime, NewLifetime, Outbound, SandboxView, State};
 use crate::{Env, Id, Slug, archive::Contents, machine::Limits};
 
 pub type Labels = BTreeMap<String, String>;
@@ -32,6 +32,10 @@ pub struct Project {
     pub keep: Vec<String>,
     pub pause_after: Option<String>,
     pub on_out_of_memory: OutOfMemory,
+    pub lifetime: Option<Lifetime>,
+    pub outbound: Outbound,
+    /// Every port is open to whoever knows its address, as those of E2B sandboxes are by default.
+    pub public_ports: bool,
     pub created_at: Timestamp,
     pub sandbox: SandboxView,
     /// The latest archive, which is kept after it has been restored.
@@ -67,6 +71,8 @@ pub enum ProjectKind {
     Studio,
     /// Made for one job of the DevOps agent.
     Devops,
+    /// Made through the E2B-compatible API.
+    E2b,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
@@ -91,6 +97,12 @@ pub struct NewProject {
     /// How long it may be idle before it is paused, such as `15m`.
     pub pause_after: Option<String>,
     pub on_out_of_memory: Option<OutOfMemory>,
+    /// The name or id of a template, whose disk and settings it begins with.
+    pub template: Option<String>,
+    /// The name or id of a project, whose disk and settings it begins with.
+    pub fork: Option<String>,
+    pub lifetime: Option<NewLifetime>,
+    pub outbound: Option<Outbound>,
 }
 
 /// What is absent stays as it is.
@@ -110,6 +122,9 @@ pub struct ProjectChanges {
     /// With an empty one, the platform's applies.
     pub pause_after: Option<String>,
     pub on_out_of_memory: Option<OutOfMemory>,
+    pub lifetime: Option<NewLifetime>,
+    /// In place of the rules before. It cuts connections that it does not allow.
+    pub outbound: Option<Outbound>,
     /// The text of a `.env` file, whose variables are set before those of `env`.
     pub dotenv: Option<String>,
     /// Variables to set, or with null to remove. Services restart with them.

@@ -73,6 +73,8 @@ pub enum Cause {
     Preview,
     Resize,
     Idle,
+    /// Its lifetime was over.
+    Lifetime,
     /// Somebody came back just as it was paused.
     Activity,
     Failure,
@@ -167,6 +169,8 @@ display_as_on_the_wire!(
     Action,
     Code,
     super::PlanKind,
+    super::Ending,
+    super::KeyKind,
     super::Purpose,
     super::ReleaseState,
     super::ServiceState,

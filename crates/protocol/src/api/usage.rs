@@ -104,6 +104,8 @@ pub struct Sample {
     /// How many processors it has kept busy since the sample before.
     pub cpus: f64,
     pub memory_bytes: u64,
+    /// Files kept in memory, beyond that, which the kernel takes back freely.
+    pub cache_bytes: u64,
     pub swap_bytes: u64,
     pub disk_bytes: u64,
 }

@@ -5,7 +5,7 @@ use std::{io, process::ExitCode, time::Duration};
 use anyhow::Result;
 use clap::Args;
 use futures::{StreamExt, stream};
-use sablon_client::{Client, Output};
+use sablon_client::{Attachment, Client, Output};
 use sablon_protocol::{
     Code,
     api::{Exec, Process},
@@ -13,7 +13,7 @@ use sablon_protocol::{
 
 use super::{
     Target,
-    output::{Format, hint, waiting},
+    output::{Format, hint, print, waiting},
     relay::{exit_code, pass_on, relay, stdin},
     table::Cell,
     values,
@@ -51,6 +51,9 @@ pub(crate) struct Run {
     /// End it after this long, such as 30s or 2h [default: 10m]
     #[arg(short, long, value_name = "DURATION", value_parser = values::duration)]
     timeout: Option<Duration>,
+    /// Print its id and leave it running, with no timeout unless one is given
+    #[arg(short, long)]
+    detach: bool,
 }
 
 pub(super) async fn run(client: Client, args: Run) -> Result<ExitCode> {
@@ -61,6 +64,10 @@ pub(super) async fn run(client: Client, args: Run) -> Result<ExitCode> {
         env: args.surroundings.env.into_iter().collect(),
         stdin: None,
     };
+    if args.detach {
+        print(client.project(&args.project).start_command(&exec).await?.id)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let attachment = waiting(format!("Starting {}", args.project), async {
         let mut attachment = client.project(&args.project).exec_attached(&exec).await?;
         // The first message says that the command runs, after any start of the sandbox.
@@ -69,7 +76,14 @@ pub(super) async fn run(client: Client, args: Run) -> Result<ExitCode> {
         anyhow::Ok(attachment)
     })
     .await?;
+    follow(attachment).await
+}
 
+pub(super) async fn attach(client: Client, Chosen { project, id }: Chosen) -> Result<ExitCode> {
+    follow(client.project(project).attach_command(&id).await?).await
+}
+
+async fn follow(attachment: Attachment) -> Result<ExitCode> {
     let source = if in_background() { stream::empty().boxed() } else { stdin().boxed() };
     let exit = relay(attachment, source, async |item| {
         if let Output::Skipped { .. } = item {
@@ -106,15 +120,27 @@ pub(super) fn list(format: Format, processes: &[Process], if_empty: &str) -> Res
 }
 
 #[derive(Args)]
-pub(crate) struct Kill {
+pub(crate) struct Chosen {
     /// The project's name or id
     project: String,
     /// The id that `sablon ps` shows
     id: String,
 }
 
-pub(super) async fn kill(client: Client, Kill { project, id }: Kill) -> Result<()> {
-    let project = client.project(project);
+#[derive(Args)]
+pub(crate) struct Kill {
+    #[command(flatten)]
+    chosen: Chosen,
+    /// Only send its process group the signal with this number, such as 15
+    #[arg(short, long, value_name = "NUMBER")]
+    signal: Option<i32>,
+}
+
+pub(super) async fn kill(client: Client, Kill { chosen, signal }: Kill) -> Result<()> {
+    let (project, id) = (client.project(chosen.project), chosen.id);
+    if let Some(signal) = signal {
+        return Ok(project.signal_command(&id, signal).await?);
+    }
     match project.cancel_command(&id).await {
         Err(error) if error.code() == Some(Code::NotFound) => {
             project.close_terminal(&id).await.map_err(|_| error.into())

@@ -11,11 +11,13 @@ mod files;
 mod git;
 mod image;
 mod import;
+mod keys;
 mod links;
 mod mcp;
 mod model;
 mod narration;
 mod output;
+mod policies;
 mod power;
 mod projects;
 mod publish;
@@ -28,6 +30,7 @@ mod shell;
 mod status;
 mod table;
 mod tarball;
+mod templates;
 mod usage;
 mod values;
 mod versions;
@@ -58,6 +61,11 @@ pub(crate) enum Command {
     Duplicate(Remote<projects::Duplicate>),
     /// List the starters that a project can begin with
     Starters(Remote<Format>),
+    /// Register images and snapshots for projects and E2B sandboxes to begin from
+    #[command(after_help = templates::EXAMPLES)]
+    Template(Remote<templates::Templates>),
+    /// Make and revoke keys for E2B's SDKs
+    Token(Remote<keys::Keys>),
     /// List projects
     #[command(alias = "ls", after_help = projects::LIST_EXAMPLES)]
     List(Remote<projects::List>),
@@ -114,6 +122,8 @@ pub(crate) enum Command {
     /// Run a command in a sandbox
     #[command(after_help = exec::HELP)]
     Exec(Remote<exec::Run>),
+    /// Follow a command that runs in the background, and pass it input
+    Attach(Remote<exec::Chosen>),
     /// Open a terminal in a sandbox
     #[command(after_help = shell::HELP)]
     Shell(Remote<shell::Shell>),
@@ -189,6 +199,8 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::New(it) => it.call(projects::new).await,
         Command::Duplicate(it) => it.call(projects::duplicate).await,
         Command::Starters(it) => it.call(projects::starters).await,
+        Command::Template(it) => it.call(templates::templates).await,
+        Command::Token(it) => it.call(keys::keys).await,
         Command::List(it) => it.call(projects::list).await,
         Command::Status(it) => it.call(status::status).await,
         Command::Open(it) => it.call(status::open).await,
@@ -211,6 +223,7 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Deploy(it) => it.call(deploy::deploy).await,
         Command::Model(it) => it.call(model::model).await,
         Command::Exec(it) => it.call(exec::run).await,
+        Command::Attach(it) => it.call(exec::attach).await,
         Command::Shell(it) => it.call(shell::shell).await,
         Command::Ps(it) => it.call(exec::ps).await,
         Command::Kill(it) => it.call(exec::kill).await,

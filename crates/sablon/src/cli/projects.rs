@@ -3,12 +3,13 @@
 use anyhow::Result;
 use clap::Args;
 use sablon_client::Client;
-use sablon_protocol::api::{NewProject, Project, ProjectFilter, State};
+use sablon_protocol::api::{NewLifetime, NewProject, Outbound, Project, ProjectFilter, State};
 
 use super::{
     Target,
     import::import,
     output::{Format, harmless, waiting},
+    policies,
     status::{badge, typed_name},
     table::Cell,
     values,
@@ -62,6 +63,16 @@ pub(crate) struct New {
     /// How long it may be idle before it is paused, instead of the platform's limit
     #[arg(long, value_name = "DURATION")]
     pause_after: Option<String>,
+    #[arg(long, value_name = "DURATION[:END]", value_parser = policies::lifetime, help = policies::LIFETIME)]
+    lifetime: Option<NewLifetime>,
+    #[arg(long, value_name = "RULES", value_parser = policies::outbound, help = policies::OUTBOUND)]
+    outbound: Option<Outbound>,
+    /// Begin with the disk and settings of a template, from `sablon template list`
+    #[arg(long, value_name = "NAME")]
+    template: Option<String>,
+    /// Begin with a copy of another project's whole disk, and its settings
+    #[arg(long, value_name = "PROJECT")]
+    fork: Option<String>,
     #[command(flatten)]
     format: Format,
 }
@@ -79,6 +90,10 @@ pub(super) async fn new(client: Client, args: New) -> Result<()> {
         setup: args.setup,
         pause_after: args.pause_after,
         on_out_of_memory: None,
+        template: args.template,
+        fork: args.fork,
+        lifetime: args.lifetime,
+        outbound: args.outbound,
     };
     let creation = async {
         match &args.from {

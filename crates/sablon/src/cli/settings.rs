@@ -5,11 +5,12 @@ use std::{fs, path::PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use sablon_client::Client;
-use sablon_protocol::api::{OutOfMemory, ProjectChanges};
+use sablon_protocol::api::{NewLifetime, OutOfMemory, Outbound, ProjectChanges};
 
 use super::{
     Target,
     output::{harmless, waiting},
+    policies,
     status::typed_name,
     values,
 };
@@ -55,6 +56,10 @@ struct Changes {
     /// How long it may be idle before it is paused; with '' the platform's limit applies
     #[arg(long, value_name = "DURATION")]
     pause_after: Option<String>,
+    #[arg(long, value_name = "DURATION[:END]", value_parser = policies::lifetime, help = policies::LIFETIME)]
+    lifetime: Option<NewLifetime>,
+    #[arg(long, value_name = "RULES", value_parser = policies::outbound, help = policies::OUTBOUND)]
+    outbound: Option<Outbound>,
     /// Whether running out of memory fails the sandbox, or loses only the killed process
     #[arg(long, value_name = "POLICY", value_parser = values::one_of::<OutOfMemory>(&["fail", "kill_process"]))]
     on_out_of_memory: Option<OutOfMemory>,
@@ -81,6 +86,8 @@ pub(super) async fn set(client: Client, Set { target, changes: asked }: Set) -> 
         keep: asked.keep,
         pause_after: asked.pause_after,
         on_out_of_memory: asked.on_out_of_memory,
+        lifetime: asked.lifetime,
+        outbound: asked.outbound,
         dotenv: asked.env_file.map(read_text).transpose()?,
         env: removed
             .chain(asked.env.into_iter().map(|(name, value)| (name, Some(value))))

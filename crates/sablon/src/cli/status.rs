@@ -12,6 +12,7 @@ use sablon_protocol::api::{OperationView, Project, SandboxView, State, StateEven
 use super::{
     Target,
     output::{harmless, hint, waiting_with_news},
+    policies::describe_outbound,
     table::{Cell, table},
 };
 
@@ -136,6 +137,17 @@ pub(super) fn describe(project: &Project) -> String {
         ("Warning", (!warnings.is_empty()).then(|| Cell::new(warnings.join(" ")))),
         ("Pauses", sandbox.pauses_at.map(Cell::age)),
         ("Archives", sandbox.archives_at.map(Cell::age)),
+        (
+            "Lifetime",
+            project
+                .lifetime
+                .map(|it| Cell::new(format_args!("{} {}", it.then, Cell::age(it.ends_at)))),
+        ),
+        ("Outbound", describe_outbound(&project.outbound).map(Cell::new)),
+        (
+            "Ports",
+            project.public_ports.then(|| Cell::new("open to anyone who knows their address")),
+        ),
         ("Starter", project.starter.as_ref().map(Cell::new)),
         ("Image", project.image.as_ref().map(Cell::new)),
         ("Memory", Some(size(limits.memory_mb))),

@@ -70,6 +70,15 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     let publisher = Publisher::open(store.clone(), sandboxes.clone(), &projects, config).await?;
     let gateway =
         Gateway::new(site.clone(), orders.secret_key, projects.clone(), publisher.clone());
+    tokio::spawn(projects.clone().remove_as_they_expire());
+    let e2b = sablon_e2b::Door::new(
+        accounts.clone(),
+        projects.clone(),
+        sandboxes.clone(),
+        gateway.clone(),
+        site.clone(),
+        orders.secret_key,
+    );
     let models = Models::open(store.clone(), sandboxes.vault().clone(), settings.model.clone());
     let assistant =
         Assistant::open(store.clone(), projects.clone(), models.await?, settings.caps).await?;
@@ -96,7 +105,7 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let admin = core.accounts.by_token(&orders.admin_token)?;
     parent.tell_ready(&sablon_http::sign_in_link(&core, &admin).await?.link)?;
-    let doors = gateway.in_front_of(sablon_http::router(core));
+    let doors = e2b.in_front_of(gateway.in_front_of(sablon_http::router(core)));
     tokio::select! {
         served = axum::serve(listener, doors.into_make_service_with_connect_info::<SocketAddr>()) => Ok(served?),
         cause = machine_lost => bail!("the machine process has gone: {cause}"),

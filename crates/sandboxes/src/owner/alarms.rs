@@ -13,11 +13,13 @@ use tokio::time::Instant;
 
 use super::Owner;
 use crate::{
+    lifetime,
     memory::{INQUIRY, out_of_memory},
     places::machine_disk_full,
 };
 
 const LONGEST_RETRY: Duration = Duration::from_mins(15);
+const ENDING_RETRY: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(super) struct Alarms {
@@ -28,6 +30,8 @@ pub(super) struct Alarms {
     /// Neither is tried again before its time, once it has failed.
     next_pause: Option<Instant>,
     next_archive: Option<Instant>,
+    /// Its lifetime acts no sooner, so that an ending that fails is not retried at once.
+    pub(super) next_end: Option<Instant>,
     /// For a volume that an archive has replaced, and that could not be removed.
     clear: Option<Instant>,
     /// The last activity, when idleness last acted.
@@ -42,6 +46,7 @@ pub(super) enum Alarm {
     Resize,
     Clear,
     Idle(Request),
+    Lifetime(Request),
 }
 
 impl Owner {
@@ -61,7 +66,12 @@ impl Owner {
             (idle(limits.archive(&self.record), *next_archive), Alarm::Idle(Request::Archive)),
             (idle(limits.stop(&self.record), None), Alarm::Idle(Request::Stop)),
         ];
-        let settled = settled.into_iter().filter(|_| self.under_way.is_none());
+        let end = lifetime::next_end(&self.record).map(|(at, request)| {
+            let left = Duration::try_from(at.duration_since(sablon_store::now()));
+            let at = Instant::now() + left.unwrap_or_default();
+            (Some(at).max(self.alarms.next_end), Alarm::Lifetime(request))
+        });
+        let settled = settled.into_iter().chain(end).filter(|_| self.under_way.is_none());
         let all = [(*cut_in, Alarm::CutIn), (*save, Alarm::Save)].into_iter().chain(settled);
         all.filter_map(|(at, alarm)| Some((at?, alarm))).min_by_key(|(at, _)| *at)
     }
@@ -98,6 +108,15 @@ impl Owner {
             Alarm::Idle(request) => {
                 self.alarms.idled = Some(last);
                 self.ask(request, Cause::Idle).await;
+            }
+            Alarm::Lifetime(request) => {
+                self.alarms.next_end = Some(Instant::now() + ENDING_RETRY);
+                match request {
+                    Request::Remove => {
+                        _ = self.sandbox.context.expired.report.send(self.record.id.clone());
+                    }
+                    _ => self.ask(request, Cause::Lifetime).await,
+                }
             }
         }
     }

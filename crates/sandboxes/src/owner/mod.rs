@@ -9,7 +9,7 @@ use std::{sync::Arc, time::Duration};
 use futures::future::{BoxFuture, OptionFuture};
 use sablon_lifecycle::{Ask, Effect, Found, Input, Lifecycle, Request, Transition, recover};
 use sablon_protocol::{
-    Result,
+    Code, Result,
     api::{Cause, Operation, State},
     machine::{Container, Files, Mishap},
 };
@@ -21,7 +21,7 @@ use tokio::{
 
 use self::alarms::Alarms;
 use crate::{
-    Context, Guest, Sandbox,
+    Context, Guest, Sandbox, lifetime,
     places::Place,
     sandbox::{Live, Snapshot},
     transitions::{self, Outcome},
@@ -87,6 +87,11 @@ impl Owner {
         let (id, live) = (record.id.clone(), Arc::new(Live::new(record.active_at)));
         let sandbox = Sandbox { id, context, owner, snapshots, live };
         ready.into_iter().for_each(|guest| sandbox.follow_foreground(guest));
+        if guest.is_some() && !record.spec.outbound.is_open() {
+            // The machine has restarted too, and no longer knows which names are allowed.
+            let survivor = sandbox.clone();
+            tokio::spawn(async move { survivor.restrict().await });
+        }
         let this = Self {
             sandbox: sandbox.clone(),
             record,
@@ -124,6 +129,13 @@ impl Owner {
 
     async fn receive(&mut self, message: Message) {
         match message {
+            Message::Ask(Ask { request: Request::Archive, waiter, .. })
+                if self.record.spec.fittings.keeps_layer =>
+            {
+                let lossy = "This sandbox keeps its whole file system, and an archive holds only \
+                             /workspace and /data. Turn it off instead.";
+                self.answer(waiter, Err(Code::Conflict.because(lossy)));
+            }
             Message::Ask(ask) => self.feed(Input::Asked(ask)).await,
             // It may come from a transition that has been abandoned since.
             Message::Edit(_, reply) | Message::Operation(_, reply) if reply.is_closed() => {}
@@ -168,6 +180,14 @@ impl Owner {
             (Some(Transition::Archive), Err(error)) => self.put_off_archiving(error),
             (Some(Transition::Pause), Err(_)) => self.put_off_pausing(),
             _ => {}
+        }
+        if outcome.is_ok() {
+            self.alarms.next_end = None;
+            match was.intent() {
+                Some(Transition::Start) if self.record.generation == 1 => {}
+                Some(Transition::Start | Transition::Wake) => lifetime::renew(&mut self.record),
+                _ => {}
+            }
         }
         self.feed(Input::Finished(outcome)).await;
         // Whoever came as the pause was decided may have seen the sandbox as running.

@@ -28,6 +28,8 @@ export const settings = {
     "Les fichiers demandent un disque d'au moins {size} Mo.",
   '"{path}" is not a path inside the workspace, such as api/node_modules.':
     "« {path} » n'est pas un chemin de l'espace de travail, comme api/node_modules.",
+  '{prefix}"{name}" {verb} an IPv4 address, a range such as 192.0.2.0/24, or a host name such as *.example.com.':
+    "« {name} » n'est ni une adresse IPv4, ni une plage comme 192.0.2.0/24, ni un nom d'hôte comme *.example.com.",
   "A project keeps at most {most} paths.": "Un projet conserve au plus {most} chemins.",
   "A project has at most {most} shares. Revoke one first.":
     "Un projet a au plus {most} partages. Révoquez-en un d'abord.",

@@ -6,6 +6,7 @@ import { devops } from "./devops.ts";
 import { errors } from "./errors.ts";
 import { general } from "./general.ts";
 import { panels } from "./panels.ts";
+import { policies } from "./policies.ts";
 import { publish } from "./publish.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
@@ -24,6 +25,7 @@ export const words = {
   ...devops,
   ...settings,
   ...publish,
+  ...policies,
   ...usage,
   ...versions,
   ...transfers,

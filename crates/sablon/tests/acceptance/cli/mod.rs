@@ -6,6 +6,7 @@ mod code;
 mod copy;
 mod deploy;
 mod exec;
+mod policies;
 mod projects;
 mod publish;
 mod services;

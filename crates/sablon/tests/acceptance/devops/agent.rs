@@ -2,7 +2,7 @@
 
 use sablon_protocol::{
     Code,
-    api::{Answers, JobState, NewMessage},
+    api::{Answers, JobState, NewMessage, NewTemplate},
 };
 use sablon_testbed::model::{calls, runs, says};
 use serde_json::json;
@@ -62,13 +62,16 @@ async fn the_code_is_read_only_even_for_root_and_is_never_copied() {
     assert_ne!(scene.files_with(MARKER), "");
 
     let message = NewMessage { text: "Hello".into(), ..Default::default() };
+    let id = project.get().await.unwrap().id.to_string();
+    let snapshot = NewTemplate { project: Some(id), ..Default::default() };
     let refusals = [
         refusal(project.download_code().await.map(drop)),
         refusal(project.download_all().await.map(drop)),
         refusal(project.archive().await),
         refusal(project.save_version("").await),
         refusal(project.duplicate(None).await),
+        refusal(scene.sablon.client.add_template(&snapshot).await),
         refusal(project.send(&message).await),
     ];
-    assert_eq!(refusals, [Code::Conflict; 6]);
+    assert_eq!(refusals, [Code::Conflict; 7]);
 }

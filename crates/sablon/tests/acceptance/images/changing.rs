@@ -1,6 +1,9 @@
 //! An operator changes the platform's image, and a project brings its own.
 
-use sablon_protocol::{Id, api::NewProject};
+use sablon_protocol::{
+    Id,
+    api::{NewProject, NewTemplate},
+};
 use sablon_testbed::{Project, Sablon};
 
 use super::{
@@ -69,10 +72,17 @@ async fn a_project_keeps_its_own_image_whatever_the_platforms_is() {
     let image = Image::busybox(&unseen);
     let reference = registry.push("own", &Layout::of([&image])).await;
 
-    let new = NewProject { name: "own".into(), image: Some(reference), ..NewProject::default() };
+    let new =
+        NewProject { name: "own".into(), image: Some(reference.clone()), ..NewProject::default() };
     let own = sablon.project_with(new).await;
     assert_eq!(edition(&own).await, unseen);
     assert_eq!(edition(&sablon.project("plain").await).await, "default");
+
+    let image_alone =
+        NewTemplate { name: Some("box".into()), image: Some(reference), project: None };
+    sablon.client.add_template(&image_alone).await.unwrap();
+    let new = NewProject { name: "from".into(), template: image_alone.name, ..Default::default() };
+    assert_eq!(edition(&sablon.project_with(new).await).await, unseen);
 
     drop(registry);
     sablon.client.upload_image(Layout::of([&Image::busybox("uploaded")]).tar()).await.unwrap();

@@ -2,6 +2,7 @@
 
 mod dns;
 mod installs;
+mod outbound;
 mod reach;
 pub(crate) mod stand_ins;
 pub(crate) mod world;

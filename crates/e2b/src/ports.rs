@@ -1,0 +1,42 @@
+//! Lets visitors through to a sandbox's ports, by vouching for them to the gateway. Any other
+//! request goes on as it came, and is a private preview's.
+
+use axum::{extract::Request, http::header::HOST};
+use sablon_gateway::Address;
+use sablon_protocol::{OrInternal, api::PREVIEW_TOKEN_HEADER};
+
+use crate::{
+    Door,
+    extract::header,
+    refusal::{Answer, Refusal},
+    tokens::Opens,
+};
+
+const TOKEN_HEADER: &str = "e2b-traffic-access-token";
+
+impl Door {
+    pub(crate) async fn admit(
+        &self,
+        address: &Address,
+        request: &mut Request,
+        needs_host: bool,
+    ) -> Answer<()> {
+        let (id, headers) = (&address.project, request.headers_mut());
+        let has_token = self.tokens.accept(Opens::Ports, id, header(headers, TOKEN_HEADER));
+        headers.remove(TOKEN_HEADER);
+        if needs_host {
+            let host = format!("{address}.{}", self.domain());
+            headers.insert(HOST, host.try_into().or_internal("naming a port")?);
+        }
+        let Ok(sandbox) = self.projects.sandbox_of(id).await else { return Ok(()) };
+        let record = sandbox.record();
+        if has_token || record.spec.visitors.reach_any_port {
+            if !record.spec.visitors.wake_it && !record.latest.status.takes_a_place() {
+                return Err(Refusal::not_running());
+            }
+            let token = self.gateway.preview(id, address.port).token;
+            headers.insert(PREVIEW_TOKEN_HEADER, token.try_into().or_internal("vouching")?);
+        }
+        Ok(())
+    }
+}

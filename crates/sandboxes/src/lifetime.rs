@@ -1,0 +1,66 @@
+//! A time at which a sandbox is paused, turned off or removed, whatever it is doing.
+
+use jiff::Timestamp;
+use sablon_lifecycle::Request;
+use sablon_protocol::{
+    Id, Result,
+    api::{Ending, Lifetime, State},
+};
+use sablon_store::SandboxRecord;
+use tokio::sync::{Mutex, mpsc};
+
+use crate::{Sandbox, Sandboxes};
+
+/// Those that are due to be removed, which is for whatever they belong to.
+pub(crate) struct Expired {
+    pub(crate) report: mpsc::UnboundedSender<Id>,
+    waiting: Mutex<mpsc::UnboundedReceiver<Id>>,
+}
+
+impl Default for Expired {
+    fn default() -> Self {
+        let (report, waiting) = mpsc::unbounded_channel();
+        Self { report, waiting: waiting.into() }
+    }
+}
+
+impl Sandboxes {
+    /// Waits for a sandbox whose time is up. It comes up again if it is not removed.
+    pub async fn next_expired(&self) -> Option<Id> {
+        self.context.expired.waiting.lock().await.recv().await
+    }
+}
+
+impl Sandbox {
+    /// This starts nothing, and does nothing to one that has no lifetime.
+    pub async fn change_lifetime(
+        &self,
+        change: impl FnOnce(&mut Lifetime) + Send + 'static,
+    ) -> Result<()> {
+        let edit = self.edit(|record| {
+            record.spec.lifetime.as_mut().map(change);
+            Ok(())
+        });
+        edit.await
+    }
+}
+
+/// What its lifetime does next to a sandbox that has settled, and when.
+pub(crate) fn next_end(record: &SandboxRecord) -> Option<(Timestamp, Request)> {
+    let (Lifetime { ends_at, then, .. }, state) =
+        (record.spec.lifetime?, record.latest.status.state);
+    let was_put_away = matches!(state, State::Paused | State::Off) && record.generation > 0;
+    match then {
+        Ending::Pause if state == State::Running => Some((ends_at, Request::Pause)),
+        Ending::Stop if state == State::Running => Some((ends_at, Request::Stop)),
+        Ending::Remove if !was_put_away => Some((ends_at, Request::Remove)),
+        _ => Some((record.kept_until()?, Request::Remove)),
+    }
+}
+
+/// For one that has been started again, which would otherwise end at once.
+pub(crate) fn renew(record: &mut SandboxRecord) {
+    if let Some(lifetime) = &mut record.spec.lifetime {
+        lifetime.ends_at = lifetime.ends_at.max(sablon_store::now() + Lifetime::RENEWAL);
+    }
+}
