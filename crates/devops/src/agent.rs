@@ -72,10 +72,13 @@ impl Running {
     fn brief(&self, found: &[Found], instructions: Option<String>) -> String {
         let mut brief = "Deploy these. This is what Sablon recognises by itself:\n".to_owned();
         for Found { name, folder, plan } in found {
-            let mut plan = json!(plan);
-            plan.as_object_mut()
-                .map(|fields| fields.retain(|_, it| it.is_string() || it.is_number()));
-            let plan = if plan == Value::Null { "not recognised".into() } else { plan.to_string() };
+            let plan = match json!(plan) {
+                Value::Object(mut fields) => {
+                    fields.retain(|_, it| it.is_string() || it.is_number());
+                    Value::from(fields).to_string()
+                }
+                _ => "not recognised".into(),
+            };
             _ = writeln!(brief, "- {name}, in {folder}: {plan}");
         }
         let given = self.project.describe().env;

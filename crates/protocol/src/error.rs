@@ -100,6 +100,11 @@ impl Code {
 }
 
 impl Error {
+    pub fn unexpected_stop() -> Self {
+        Code::UnexpectedStop
+            .because("The sandbox stopped unexpectedly. Its files are intact. Restart it.")
+    }
+
     /// Logs the cause, which may hold host paths or queries, and keeps it from the user.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!("{cause:#}");

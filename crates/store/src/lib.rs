@@ -39,14 +39,14 @@ pub use turns::Picture;
 /// Append only: a released migration is checked against its hash.
 const MIGRATIONS: &[(&str, &str)] = &[
     ("first", include_str!("../migrations/1_first.sql")),
-    ("purposes", include_str!("../migrations/purposes.sql")),
-    ("versions", include_str!("../migrations/versions.sql")),
-    ("remotes", include_str!("../migrations/remotes.sql")),
-    ("apps", include_str!("../migrations/apps.sql")),
-    ("conversations", include_str!("../migrations/conversations.sql")),
-    ("jobs", include_str!("../migrations/jobs.sql")),
-    ("templates", include_str!("../migrations/templates.sql")),
-    ("keys", include_str!("../migrations/keys.sql")),
+    ("purposes", include_str!("../migrations/2_purposes.sql")),
+    ("versions", include_str!("../migrations/3_versions.sql")),
+    ("remotes", include_str!("../migrations/4_remotes.sql")),
+    ("apps", include_str!("../migrations/5_apps.sql")),
+    ("conversations", include_str!("../migrations/6_conversations.sql")),
+    ("jobs", include_str!("../migrations/7_jobs.sql")),
+    ("templates", include_str!("../migrations/8_templates.sql")),
+    ("keys", include_str!("../migrations/9_keys.sql")),
 ];
 
 #[derive(Clone)]

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use sablon_network::Restriction;
-use sablon_protocol::Code;
 
 use crate::{container::Container, paging::Paging, program::release, volume::Volume};
 
@@ -21,9 +20,8 @@ pub(super) struct Held {
 
 impl Held {
     pub(super) fn living(&self) -> Result<&Container> {
-        let gone = "The sandbox stopped unexpectedly. Its files are intact. Restart it.";
         let container = self.container.as_deref().filter(|container| container.is_alive());
-        Ok(container.ok_or_else(|| Code::UnexpectedStop.because(gone))?)
+        Ok(container.ok_or_else(sablon_protocol::Error::unexpected_stop)?)
     }
 
     pub(super) async fn end_paging(&mut self) -> Result<()> {

@@ -151,10 +151,8 @@ impl Owner {
         let (spec, now) = (&self.record.spec, Instant::now());
         match mishap {
             Mishap::Ended => {
-                let ended = "The sandbox stopped unexpectedly. Its files are intact. Restart it.";
                 let known = self.alarms.breakdown.take().map(|(_, error)| error);
-                self.alarms.breakdown =
-                    Some((now, known.unwrap_or(Code::UnexpectedStop.because(ended))));
+                self.alarms.breakdown = Some((now, known.unwrap_or_else(Error::unexpected_stop)));
             }
             Mishap::OutOfMemory if spec.on_out_of_memory == OutOfMemory::Fail => {
                 self.alarms.breakdown.get_or_insert((now + INQUIRY, out_of_memory(spec, None)));
