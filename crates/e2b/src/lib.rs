@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use axum::{Router, extract::Request, response::IntoResponse};
 use sablon_accounts::Accounts;
-use sablon_gateway::{Address, Gateway, Site};
+use sablon_gateway::{Address, Site};
 use sablon_projects::Projects;
 use sablon_sandboxes::Sandboxes;
 use tower::{ServiceExt, service_fn};
@@ -33,7 +33,6 @@ pub struct Door {
     accounts: Accounts,
     projects: Projects,
     sandboxes: Sandboxes,
-    gateway: Gateway,
     site: Site,
     tokens: Tokens,
     watchers: Watchers,
@@ -46,12 +45,11 @@ impl Door {
         accounts: Accounts,
         projects: Projects,
         sandboxes: Sandboxes,
-        gateway: Gateway,
         site: Site,
         secret_key: [u8; 32],
     ) -> Self {
         let (tokens, watchers) = (Tokens::new(secret_key), Watchers::default());
-        Self { accounts, projects, sandboxes, gateway, site, tokens, watchers }
+        Self { accounts, projects, sandboxes, site, tokens, watchers }
     }
 
     /// Takes E2B's routes, and leaves all else to `rest`.

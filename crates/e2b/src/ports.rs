@@ -2,8 +2,8 @@
 //! request goes on as it came, and is a private preview's.
 
 use axum::{extract::Request, http::header::HOST};
-use sablon_gateway::Address;
-use sablon_protocol::{OrInternal, api::PREVIEW_TOKEN_HEADER};
+use sablon_gateway::{Address, Vouched};
+use sablon_protocol::OrInternal;
 
 use crate::{
     Door,
@@ -34,8 +34,7 @@ impl Door {
             if !record.spec.visitors.wake_it && !record.latest.status.takes_a_place() {
                 return Err(Refusal::not_running());
             }
-            let token = self.gateway.preview(id, address.port).token;
-            headers.insert(PREVIEW_TOKEN_HEADER, token.try_into().or_internal("vouching")?);
+            request.extensions_mut().insert(Vouched { may_wake: record.spec.visitors.wake_it });
         }
         Ok(())
     }

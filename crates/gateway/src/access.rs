@@ -27,6 +27,18 @@ const COOKIE: &str = "preview";
 const SHARE_COOKIE: &str = "share";
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+/// On a request, it says that a door in front has let a visitor in.
+#[derive(Clone, Copy)]
+pub struct Vouched {
+    pub may_wake: bool,
+}
+
+impl Vouched {
+    pub(crate) fn lets_sleep<B>(request: &http::Request<B>) -> bool {
+        request.extensions().get::<Self>().is_some_and(|vouched| !vouched.may_wake)
+    }
+}
+
 #[derive(PartialEq, Eq)]
 pub(crate) enum Admitted {
     Owner,

@@ -15,7 +15,7 @@ use tower::{ServiceExt, service_fn};
 
 use crate::{
     Site,
-    access::{Access, LINK_PATH},
+    access::{Access, Admitted, LINK_PATH, Vouched},
     address::{Address, OUR_PATHS, Target},
     console::{self, CONSOLE_PATH},
     from_app::Fence,
@@ -104,7 +104,10 @@ impl Gateway {
         if request.uri().path().strip_prefix(OUR_PATHS) == Some(LINK_PATH) {
             return access.follow_link(target, request.uri()).await.map(uncached);
         }
-        let admitted = access.admit(target, request.method(), request.headers()).await?;
+        let admitted = match request.extensions().get::<Vouched>() {
+            Some(_) => Admitted::Visitor,
+            None => access.admit(target, request.method(), request.headers()).await?,
+        };
         let sandbox = projects.sandbox_of(&target.address.project).await?;
 
         if let Some(path) = request.uri().path().strip_prefix(OUR_PATHS) {
@@ -116,7 +119,9 @@ impl Gateway {
                 )
                 .await),
                 SCRIPT_PATH => Ok(script()),
-                INPUT_PATH if request.method() == Method::POST => {
+                INPUT_PATH
+                    if request.method() == Method::POST && !Vouched::lets_sleep(&request) =>
+                {
                     presence::take_input(&sandbox).await
                 }
                 CONSOLE_PATH if request.method() == Method::POST => {

@@ -23,3 +23,4 @@ mod waiting;
 mod waiting_page;
 
 pub use self::{address::Address, gateway::Gateway, site::Site};
+pub use access::Vouched;

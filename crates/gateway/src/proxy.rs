@@ -13,7 +13,7 @@ use sablon_protocol::{Code, Result};
 use sablon_sandboxes::{Guest, Sandbox};
 
 use crate::{
-    Site,
+    Site, Vouched,
     address::Target,
     from_app,
     headers::{leave_hop, text},
@@ -42,6 +42,7 @@ impl Proxy {
     ) -> Result<Response> {
         let (patience, presence) =
             (Patience::of(&request), Presence::of(&target.origin, request.headers()));
+        let presence = if Vouched::lets_sleep(&request) { Presence::Absent } else { presence };
         let mut hold = (presence != Presence::Absent).then(|| sandbox.in_use());
         let is_page = patience != Patience::Program;
         if is_page {

@@ -61,7 +61,12 @@ impl Restrictions {
             return refusal.build_bytes_vec().ok();
         }
         let answer = ask.await?;
-        if is_allowed && let Err(error) = restriction.learn(&answer).await {
+        // The rules may have changed while the resolvers were asked.
+        let still_holds = self.of(sandbox).is_some_and(|now| Arc::ptr_eq(&now, &restriction));
+        if is_allowed
+            && still_holds
+            && let Err(error) = restriction.learn(&answer).await
+        {
             tracing::warn!("cannot allow the addresses of a host name: {error:#}");
         }
         Some(answer)

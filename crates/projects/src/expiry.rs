@@ -21,6 +21,7 @@ impl Projects {
 
     async fn expire(self, sandbox: Id) -> Result<()> {
         let Some(record) = self.store.project_of_sandbox(&sandbox).await? else { return Ok(()) };
-        self.discard(Project { sandbox: self.sandboxes.get(&sandbox).await?, record }).await
+        let project = self.open(record).await?;
+        if project.sandbox.has_expired() { self.discard(project).await } else { Ok(()) }
     }
 }

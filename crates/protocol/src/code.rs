@@ -23,7 +23,7 @@ pub enum Job {
     Save { version: Version, parent: Option<Tree>, anyway: bool },
     /// Turns the code, which has just been saved as `from`, into `to`. Once begun, it is finished
     /// even if the server hangs up. → `Vec<String>`, the paths that were left alone
-    Restore { from: Tree, to: Saved, undone: Vec<Tree> },
+    Restore { from: Tree, to: Box<Saved>, undone: Vec<Tree> },
     /// → `Diff`
     Diff { from: Option<Tree>, to: Tree },
     /// Frees whatever only other versions hold. → `()`

@@ -32,6 +32,12 @@ impl Sandboxes {
 }
 
 impl Sandbox {
+    /// Somebody may have given it more time since it was reported.
+    pub fn has_expired(&self) -> bool {
+        next_end(&self.record())
+            .is_some_and(|(at, end)| end == Request::Remove && at <= sablon_store::now())
+    }
+
     /// This starts nothing, and does nothing to one that has no lifetime.
     pub async fn change_lifetime(
         &self,
@@ -49,7 +55,8 @@ impl Sandbox {
 pub(crate) fn next_end(record: &SandboxRecord) -> Option<(Timestamp, Request)> {
     let (Lifetime { ends_at, then, .. }, state) =
         (record.spec.lifetime?, record.latest.status.state);
-    let was_put_away = matches!(state, State::Paused | State::Off) && record.generation > 0;
+    // A reboot or a full machine makes a paused one fail, and that must not cost it its files.
+    let was_put_away = record.generation > 0 && !record.latest.status.takes_a_place();
     match then {
         Ending::Pause if state == State::Running => Some((ends_at, Request::Pause)),
         Ending::Stop if state == State::Running => Some((ends_at, Request::Stop)),
@@ -62,5 +69,26 @@ pub(crate) fn next_end(record: &SandboxRecord) -> Option<(Timestamp, Request)> {
 pub(crate) fn renew(record: &mut SandboxRecord) {
     if let Some(lifetime) = &mut record.spec.lifetime {
         lifetime.ends_at = lifetime.ends_at.max(sablon_store::now() + Lifetime::RENEWAL);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sablon_lifecycle::Spec;
+    use sablon_protocol::{api::Cause, machine::Files};
+
+    use super::*;
+
+    #[test]
+    fn only_a_sandbox_that_runs_is_removed_at_its_end() {
+        let lifetime =
+            Lifetime { ends_at: sablon_store::now(), then: Ending::Remove, kept_for_s: None };
+        let spec = Spec { lifetime: Some(lifetime), ..Spec::default() };
+        let mut record = SandboxRecord::new(Id::random(), "machine".into(), spec, Files::Volume);
+        record.generation = 1;
+        for state in [State::Running, State::Paused, State::Failed, State::Off] {
+            record.revise(state.into(), Cause::Recovery);
+            assert_eq!(next_end(&record).is_some(), state == State::Running, "{state}");
+        }
     }
 }

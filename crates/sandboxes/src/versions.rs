@@ -55,8 +55,9 @@ impl Sandbox {
             let (wanted, undone) = (find(&all, &id)?.clone(), undone_since(&all, &id));
             let present = turn.save(VersionKind::BeforeRestore, String::new()).await?;
             step("version-present-saved")?;
-            let kept =
-                turn.work(Job::Restore { from: present.tree, to: wanted.clone(), undone }).await?;
+            let kept = turn
+                .work(Job::Restore { from: present.tree, to: wanted.clone().into(), undone })
+                .await?;
             step("version-restored")?;
             sandbox.context.store.set_current_version(&sandbox.id, &id).await?;
             let previous = Version { current: present.version.id == id, ..present.version };

@@ -133,6 +133,8 @@ def test_a_signed_url_opens_one_file_one_way_for_a_while(sdk, box):
     assert (
         httpx.post(upload, files={"file": ("elsewhere", b"<p>")}).json()[0]["name"] == "page.html"
     )
+    form = {"content-type": "multipart/form-data; boundary=never"}
+    assert "belong to no file" in httpx.post(upload, content=b"a" * (17 << 20), headers=form).text
     download = box.download_url("page.html", user="user")
     page = httpx.get(download)
     assert page.text == "<p>" and page.headers["content-disposition"].startswith("attachment")

@@ -95,7 +95,8 @@ pub(super) async fn create(
         memory_mb: asked.memory_mb,
         labels: asked.metadata.unwrap_or_default(),
         env: asked.env_vars.unwrap_or_default(),
-        outbound: Some(network.outbound(asked.allow_internet_access)?),
+        // The SDKs say "open" when nobody has asked, and that must not undo a template's rules.
+        outbound: Some(network.outbound(asked.allow_internet_access)?).filter(|it| !it.is_open()),
         ..NewProject::default()
     };
     let key = header(&headers, "idempotency-key");

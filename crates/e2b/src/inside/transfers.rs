@@ -1,6 +1,7 @@
 //! `/files`: downloads, and uploads as a form or as plain bytes.
 
 use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use async_compression::tokio::bufread::GzipDecoder;
 use async_stream::stream;
@@ -93,17 +94,35 @@ pub(super) async fn upload(
     let Ok(boundary) = multer::parse_boundary(content_type) else {
         return Ok(Json(vec![upload.write(target.locate(None)?, body.map_err(cut_off)).await?]));
     };
-    let (mut form, mut written) = (Multipart::new(body, boundary), Vec::new());
+    let held = AtomicUsize::new(0);
+    let (mut form, mut written) = (Multipart::new(paced(body, &held), boundary), Vec::new());
     while let Some(part) = form.next_field().await.map_err(cut_off)? {
         if part.name() == Some("file") {
             if target.path.is_some() && !written.is_empty() {
                 return Err(invalid("With `path`, a form holds one file.").into());
             }
             let at = target.locate(part.file_name())?;
+            let part = part.inspect(|_| held.store(0, Relaxed));
             written.push(upload.write(at, part.map_err(cut_off)).await?);
         }
     }
     Ok(Json(written))
+}
+
+/// The form's parser takes all that is ready, and keeps whatever is not yet part of a file.
+fn paced<'a>(
+    mut body: BoxStream<'a, io::Result<Bytes>>,
+    held: &'a AtomicUsize,
+) -> impl Stream<Item = io::Result<Bytes>> + 'a {
+    async_stream::try_stream! {
+        while let Some(chunk) = body.try_next().await? {
+            if held.fetch_add(chunk.len(), Relaxed) > 16 << 20 {
+                Err(io::Error::other("16 MiB of the form belong to no file"))?;
+            }
+            yield chunk;
+            tokio::task::yield_now().await;
+        }
+    }
 }
 
 struct Upload {

@@ -89,8 +89,10 @@ fn renew_layer(bundle: &Path, volume: &Volume, keeps_files: bool) -> Result<()> 
         // Its depth is the user's choice: `rm` copes with any, and `remove_dir_all` does not.
         // It goes through the plain mount, since the host's root has no id on the mapped one.
         let top = format!("/proc/{}/fd/{}", std::process::id(), volume.root().as_raw_fd());
-        let stale = format!("{LAYER}/{}", if keeps_files { "work" } else { "" });
-        program::run(Command::new("rm").args(["-rf", &stale]).current_dir(top))?;
+        // The guest must be ours, since it runs before the sandbox's own network rules do.
+        let stale: &[_] = if keeps_files { &["work", "upper/.sablon"] } else { &[""] };
+        let stale = stale.iter().map(|path| format!("{LAYER}/{path}"));
+        program::run(Command::new("rm").arg("-rf").args(stale).current_dir(top))?;
     }
     for folder in ["", "upper", "work"] {
         match mkdirat(volume.root(), format!("{LAYER}/{folder}"), Mode::from(0o755)) {

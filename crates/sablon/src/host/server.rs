@@ -75,7 +75,6 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
         accounts.clone(),
         projects.clone(),
         sandboxes.clone(),
-        gateway.clone(),
         site.clone(),
         orders.secret_key,
     );

@@ -14,7 +14,7 @@ use sablon_protocol::{
     Id,
     api::{NewProject, Version, VersionKind},
     archive::Progress,
-    code::Tree,
+    code::Saved,
 };
 use sablon_testbed::Sablon;
 use sablon_workspace::{pack, versions};
@@ -38,7 +38,7 @@ impl Volume {
         sh(&format!("cd {}/workspace; {line}", self.0.path().display()))
     }
 
-    fn save(&self, kind: VersionKind, second: i64) -> Tree {
+    fn save(&self, kind: VersionKind, second: i64) -> Saved {
         let version = Version {
             id: Id::random(),
             kind,
@@ -50,7 +50,7 @@ impl Volume {
             changed: 0,
             too_large: Vec::new(),
         };
-        versions::save(self.1.as_fd(), &[], version, None, &|_| {}).unwrap().unwrap().tree
+        versions::save(self.1.as_fd(), &[], version, None, false, &|_| {}).unwrap().unwrap()
     }
 }
 
@@ -66,7 +66,7 @@ fn going_back_cut_off_after_any_file_leaves_whole_files_and_both_versions() {
         let (new, as_new) = (volume.save(VersionKind::Manual, 1), volume.sh(STATE));
 
         let crash = |progress: Progress| assert_ne!(progress.done, cut, "cut off");
-        let restore = || versions::restore(volume.1.as_fd(), &new, &old, &crash);
+        let restore = || versions::restore(volume.1.as_fd(), &new.tree, &old, &[], &crash);
         if catch_unwind(AssertUnwindSafe(restore)).is_ok() {
             return assert!(cut > 10, "it was cut off at only {cut} places");
         }
@@ -74,7 +74,7 @@ fn going_back_cut_off_after_any_file_leaves_whole_files_and_both_versions() {
         assert!(mixed.lines().all(|it| as_old.contains(it) || as_new.contains(it)), "{mixed}");
         for (wanted, expected) in [(&new, &as_new), (&old, &as_old)] {
             let present = volume.save(VersionKind::BeforeRestore, 2);
-            versions::restore(volume.1.as_fd(), &present, wanted, &|_| {}).unwrap();
+            versions::restore(volume.1.as_fd(), &present.tree, wanted, &[], &|_| {}).unwrap();
             assert_eq!(volume.sh(STATE), *expected);
         }
     }
@@ -92,7 +92,7 @@ fn a_file_that_is_written_after_the_present_was_saved_is_left_alone() {
             volume.sh("echo unsaved | tee changed added gone");
         }
     };
-    let kept = versions::restore(volume.1.as_fd(), &new, &old, &write).unwrap();
+    let kept = versions::restore(volume.1.as_fd(), &new.tree, &old, &[], &write).unwrap();
     assert_eq!(kept, ["added", "changed", "gone"]);
     assert_eq!(volume.sh("cat added changed gone quiet"), "unsaved\nunsaved\nunsaved\nold\n");
 }
