@@ -56,7 +56,7 @@ def test_forks_have_the_files_of_one_instant_and_no_process(sdk):
 
 def test_a_template_keeps_its_network_rules_and_cannot_replace_the_guest(sdk):
     box = sdk.create(allow_internet_access=False)
-    box.commands.run("rm -rf /.sablon", user="root")
+    box.commands.run("rm -rf /.sablon; test ! -e /.sablon/guest", user="root")
     copy = sdk.create(box.create_snapshot().snapshot_id)
     assert copy.commands.run("echo alive").stdout == "alive\n"
     assert copy.get_info().network == box.get_info().network

@@ -1,7 +1,9 @@
 //! `/files`: downloads, and uploads as a form or as plain bytes.
 
-use std::io;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{
+    io,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use async_compression::tokio::bufread::GzipDecoder;
 use async_stream::stream;
@@ -170,6 +172,7 @@ fn attributes_in(headers: &HeaderMap) -> Result<Attributes> {
         .ok_or_else(|| invalid("A file's metadata is at most 3 KiB."))
 }
 
-fn cut_off(cause: impl std::fmt::Display) -> Error {
+fn cut_off(error: impl std::error::Error) -> Error {
+    let cause = error.source().unwrap_or(&error);
     invalid(format!("The upload was cut off, or is malformed: {cause}."))
 }

@@ -9,6 +9,7 @@ async fn the_app_sees_nothing_of_ours() {
     let request = (shop.get("/"))
         .header("cookie", format!("cart=1; {}; sablon-session=s; theme=dark", shop.cookie().await))
         .header("referer", &shop.preview.link)
+        .header("accept-encoding", "br")
         .header("authorization", "Basic YXBw")
         .header("x-forwarded-host", "elsewhere.test")
         .header("connection", "upgrade, x-hop")
@@ -16,6 +17,7 @@ async fn the_app_sees_nothing_of_ours() {
         .header("x-hop", "1");
     let expected = [
         ("accept", "*/*"),
+        ("accept-encoding", "br"),
         ("authorization", "Basic YXBw"),
         ("cookie", "cart=1; theme=dark"),
         ("host", shop.host()),
