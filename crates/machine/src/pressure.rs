@@ -47,10 +47,7 @@ fn usual_floor(total: u64) -> u64 {
 
 /// For work that would take the host's disk below its floor.
 pub(crate) fn no_room() -> sablon_protocol::Error {
-    Code::MachineUnavailable.because(
-        "The machine's disk is nearly full. The files are intact. Try again once its operator has \
-         made room.",
-    )
+    sablon_protocol::Error::machine_disk_full(Code::MachineUnavailable)
 }
 
 pub(crate) async fn watch(sandboxes: &Sandboxes, floors: Floors) {

@@ -105,6 +105,13 @@ impl Error {
             .because("The sandbox stopped unexpectedly. Its files are intact. Restart it.")
     }
 
+    pub fn machine_disk_full(code: Code) -> Self {
+        code.because(
+            "The machine's disk is nearly full. The files are intact. Try again once its operator has \
+             made room.",
+        )
+    }
+
     /// Logs the cause, which may hold host paths or queries, and keeps it from the user.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!("{cause:#}");

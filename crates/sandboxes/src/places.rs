@@ -57,10 +57,7 @@ impl Places {
 }
 
 pub(crate) fn machine_disk_full() -> Error {
-    Code::DiskFull.because(
-        "The machine's disk is nearly full. The files are intact. Try again once its operator has \
-         made room.",
-    )
+    Error::machine_disk_full(Code::DiskFull)
 }
 
 impl Drop for Place {
