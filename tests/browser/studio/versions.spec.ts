@@ -25,7 +25,7 @@ const SAID = {
 inBothLanguages((words) => {
   const said = SAID[words.locale as keyof typeof SAID];
 
-  test("the preview follows a version by hot reload", async ({ page, studio, newProject }) => {
+  test("the preview follows a version", async ({ page, studio, newProject }) => {
     const shop = await newProject("shop", "--starter", "vite-react");
     const save = async (label: string) => {
       await studio.button(said.saveOne).click();
@@ -41,6 +41,7 @@ inBothLanguages((words) => {
 
     const [title, counter] = [studio.app.locator("h1"), studio.app.getByRole("button")];
     await counter.click();
+    await expect(counter).toHaveText("Count: 1");
     await sh(shop, "sed -i 's/Hello from Vite/Sencha/' src/App.tsx");
     await expect(title).toContainText("Sencha");
     await entry("<b>Starter</b>").click();
@@ -53,7 +54,7 @@ inBothLanguages((words) => {
     await studio.isAccessible();
     await studio.button(said.forward).click();
     await expect(title).toContainText("Sencha");
-    // The count lives in the page's memory, so only a hot reload keeps it.
-    await expect(counter).toHaveText("Count: 1");
+    // The Studio reloads the page, since not every dev server would.
+    await expect(counter).toHaveText("Count: 0");
   });
 });
