@@ -1,5 +1,7 @@
 //! Carries an admitted request to its app, and the answer back, as streams.
 
+use std::time::Duration;
+
 use axum::{
     body::{Body, HttpBody},
     extract::Request,
@@ -90,8 +92,19 @@ impl Proxy {
         {
             return Ok(Ok(response));
         }
-        let tunnel = patience.wait_for_app(guest, port).await?;
-        Ok(self.pool.adopt(guest, port, tunnel).await?.send(request).await)
+        let send_anew = async |request| -> Result<_> {
+            let tunnel = patience.wait_for_app(guest, port).await?;
+            Ok(self.pool.adopt(guest, port, tunnel).await?.send(request).await)
+        };
+        let copy = copy_if_repeatable(&request);
+        match (send_anew(request).await?, copy) {
+            // Vite listens for an instant to see whether its port is free, and drops who came.
+            (Err(cause), Some(copy)) if !cause.is_parse() => {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                send_anew(copy).await
+            }
+            (answer, _) => Ok(answer),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 
 let listeners = 0;
 let orders = 0;
+let early = 0;
 
 const routes = {
   "/": (request, response) => response.end(JSON.stringify(request.headers)),
@@ -22,6 +23,9 @@ const routes = {
   // As if its keep-alive timer fired just as a request arrived.
   "/stale": (request, response) =>
     request.socket.used ? request.socket.destroy() : response.end("fresh"),
+  // As if it had only been trying its port when the first new connection came.
+  "/early": (request, response) =>
+    request.socket.used || early++ === 0 ? request.socket.destroy() : response.end("ready"),
   "/order": (request) => {
     orders += 1;
     request.socket.destroy();

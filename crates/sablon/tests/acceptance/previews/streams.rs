@@ -74,6 +74,7 @@ async fn connections_are_kept_and_a_stale_one_costs_nothing() {
         assert_eq!(text(shop.get("/stale")).await, "fresh");
         assert_eq!(text(shop.request(Method::POST, "/stale").body("order")).await, "fresh");
     }
+    assert_eq!(text(shop.get("/early")).await, "ready");
     let crashed = problem(shop.request(Method::POST, "/order"), Code::NothingListening).await;
     assert!(crashed.detail.contains("gave no HTTP answer"), "{crashed:?}");
     assert_eq!(text(shop.get("/orders")).await, "1");
