@@ -1,0 +1,1 @@
+//! Certificates, from an ACME authority or from files.
