@@ -3,10 +3,13 @@
 //! They share a site, so a browser sends each one's cookies with requests that any other makes.
 //! `SameSite` protects nothing here: [`Site::is_from`] does.
 
+mod proxies;
+
 use std::{fmt::Display, sync::Arc, time::Duration};
 
 use cookie::{Cookie, SameSite};
 use http::{HeaderMap, HeaderValue, Method, header};
+use ipnet::IpNet;
 use percent_encoding::percent_decode;
 use sablon_protocol::{Code, Result};
 
@@ -19,6 +22,7 @@ const LONGEST_DOMAIN: usize = 253 - "65535-k3v9x2m7q1ab.".len();
 pub struct Site {
     domain: Arc<str>,
     port: u16,
+    proxies: Arc<[IpNet]>,
 }
 
 impl Site {
@@ -32,7 +36,7 @@ impl Site {
         } else if labels.len() < 2 {
             "it needs a dot, or browsers drop the cookies of an app in the Studio's frame"
         } else {
-            return Ok(Self { domain: name.into(), port });
+            return Ok(Self { domain: name.into(), port, proxies: Arc::default() });
         };
         Err(Code::InvalidRequest.because(format!(
             "{domain:.80?} cannot be the domain: {flaw}. An example is sablon.localhost."

@@ -79,3 +79,19 @@ fn only_the_origin_itself_and_plain_navigations_are_obeyed() {
         assert_eq!(verdict, obeyed, "{method} {sent}");
     }
 }
+
+#[test]
+fn only_our_proxies_may_say_who_is_calling() {
+    let site = site("a.test").behind(&["10.0.0.0/8".parse().unwrap()]);
+    for (peer, sent, client) in [
+        ("192.0.2.1", "x-forwarded-for: 192.0.2.9", "192.0.2.1"),
+        ("10.0.0.1", "", "10.0.0.1"),
+        ("10.0.0.1", "x-forwarded-for: 192.0.2.9, 192.0.2.1", "192.0.2.1"),
+        ("10.0.0.1", "x-forwarded-for: 192.0.2.9|x-forwarded-for: 192.0.2.1,10.0.0.2", "192.0.2.1"),
+        ("::ffff:10.0.0.1", "x-forwarded-for: [2001:db8::1]:80", "2001:db8::1"),
+        ("10.0.0.1", "x-forwarded-for: 192.0.2.9, unknown", "10.0.0.1"),
+    ] {
+        let found = site.client_address(&headers(sent), peer.parse().unwrap());
+        assert_eq!(found.to_string(), client, "{peer} {sent}");
+    }
+}
