@@ -1,4 +1,4 @@
-//! MCP: a door onto the tools and the projects. Standard streams are a bridge to the HTTP door.
+//! MCP: a door onto the tools and the projects.
 
 mod code;
 mod devops;
@@ -6,11 +6,10 @@ mod door;
 mod git;
 mod projects;
 mod publishing;
-mod stdio;
 
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 
-pub use self::{door::router, stdio::bridge};
+pub use self::door::router;
 
 fn introduction() -> ServerConfig {
     ServerConfig::new(ServerCapabilities::builder().enable_tools().build())

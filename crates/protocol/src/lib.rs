@@ -11,6 +11,7 @@ pub mod logs;
 pub mod machine;
 mod names;
 mod step;
+#[cfg(target_os = "linux")]
 pub mod wire;
 
 use std::collections::BTreeMap;

@@ -1,7 +1,12 @@
 //! The one binary: the CLI, and the processes that serve.
 
 mod cli;
+#[cfg(all(feature = "server", target_os = "linux"))]
 mod host;
+#[cfg(not(all(feature = "server", target_os = "linux")))]
+#[path = "no_host.rs"]
+mod host;
+#[cfg(all(feature = "server", target_os = "linux"))]
 mod settings;
 
 use std::{io, process::ExitCode};

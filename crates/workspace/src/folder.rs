@@ -10,12 +10,12 @@ use std::{
 
 use bstr::ByteSlice;
 use rustix::{
-    fs::{AtFlags, Dir, FileType, Mode, OFlags, ResolveFlags, Stat},
+    fs::{AtFlags, Dir, FileType, Mode, OFlags, Stat},
     io::Errno,
 };
 
 /// The kernel takes paths shorter than this, so longer ones are followed in steps.
-const PATH_MAX: usize = 4096;
+const PATH_MAX: usize = if cfg!(target_os = "linux") { 4096 } else { 1024 };
 
 /// The folder, which is empty at the top of the volume, and the name.
 pub(crate) fn split(path: &[u8]) -> (&[u8], &[u8]) {
@@ -41,10 +41,23 @@ pub(crate) fn kind_of(stat: &Stat) -> FileType {
     FileType::from_raw_mode(stat.st_mode)
 }
 
+#[cfg(target_os = "linux")]
 fn open_beneath(base: BorrowedFd, path: &[u8], flags: OFlags) -> rustix::io::Result<OwnedFd> {
+    use rustix::fs::ResolveFlags;
     let confined = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
     rustix::fs::openat2(base, path, flags | OFlags::CLOEXEC, Mode::empty(), confined)
 }
+
+/// Nothing refuses `..` here, where the only paths are those that a walk has found.
+#[cfg(target_os = "macos")]
+fn open_beneath(base: BorrowedFd, path: &[u8], flags: OFlags) -> rustix::io::Result<OwnedFd> {
+    rustix::fs::openat(base, path, flags | OFlags::CLOEXEC | OFlags::NOFOLLOW_ANY, Mode::empty())
+}
+
+#[cfg(target_os = "linux")]
+const NO_ACCESS_TIME: OFlags = OFlags::NOATIME;
+#[cfg(target_os = "macos")]
+const NO_ACCESS_TIME: OFlags = OFlags::empty();
 
 pub(crate) struct Folder(OwnedFd);
 
@@ -77,7 +90,7 @@ impl Folder {
 
     /// Opens a regular file, without waiting if a FIFO has taken its place.
     pub(crate) fn open_file(&self, name: &[u8]) -> rustix::io::Result<(File, Stat)> {
-        let file = match open_beneath(self.as_fd(), name, OFlags::NONBLOCK | OFlags::NOATIME) {
+        let file = match open_beneath(self.as_fd(), name, OFlags::NONBLOCK | NO_ACCESS_TIME) {
             // Outside a worker, only a file's owner may leave its time of access alone.
             Err(Errno::PERM) => open_beneath(self.as_fd(), name, OFlags::NONBLOCK)?,
             opened => opened?,

@@ -3,6 +3,9 @@
 //!
 //! Both the files and the zips are hostile: everything is reached from the volume's handle, and no
 //! symlink is ever followed.
+//!
+//! On macOS, the CLI needs [`pack_folder`] alone.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
 mod dev_server;
 mod errors;
@@ -12,7 +15,9 @@ mod install;
 mod logs;
 mod pack;
 mod select;
+#[cfg(target_os = "linux")]
 mod unpack;
+#[cfg(target_os = "linux")]
 pub mod versions;
 mod walk;
 mod work;
@@ -23,6 +28,7 @@ pub use install::infer_install;
 pub use logs::read_log;
 pub use pack::{pack, pack_code, pack_folder};
 pub use select::{summarise_code, uncommittable};
+#[cfg(target_os = "linux")]
 pub use unpack::{Damage, import, unpack, unpack_code, verify};
 
 const WORKSPACE: &str = "workspace";

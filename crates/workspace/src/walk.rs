@@ -1,8 +1,8 @@
 //! Goes through a tree of any depth with one open folder and no recursion.
 
-use std::{mem::MaybeUninit, os::fd::BorrowedFd};
+use std::os::fd::BorrowedFd;
 
-use rustix::fs::{FileType, RawDir};
+use rustix::fs::FileType;
 use sablon_protocol::Result;
 
 use crate::{
@@ -39,11 +39,17 @@ pub(crate) fn walk<S: Copy>(
     // with when its turn comes.
     let mut path = above.to_vec();
     let mut waiting = vec![(path.len(), Box::<[u8]>::from(name), state)];
-    let mut buffer = vec![MaybeUninit::uninit(); 32 << 10];
+    #[cfg(target_os = "linux")]
+    let mut buffer = vec![std::mem::MaybeUninit::uninit(); 32 << 10];
     while let Some((parent_len, name, state)) = waiting.pop() {
         path = join(&path[..parent_len], &name);
         let Some(folder) = Folder::open(volume, &path).unless_vanished(&path)? else { continue };
-        let mut entries = RawDir::new(&folder, &mut buffer);
+        #[cfg(target_os = "linux")]
+        let mut entries = rustix::fs::RawDir::new(&folder, &mut buffer);
+        #[cfg(target_os = "macos")]
+        let Some(mut entries) = rustix::fs::Dir::read_from(&folder).unless_vanished(&path)? else {
+            continue;
+        };
         while let Some(entry) = entries.next().transpose().unless_vanished(&path)?.flatten() {
             let name = entry.file_name().to_bytes();
             if matches!(name, b"." | b"..") {

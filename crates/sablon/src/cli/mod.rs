@@ -41,6 +41,7 @@ use anyhow::{Result, anyhow};
 use clap::{Args, Subcommand};
 use sablon_client::Power;
 
+#[cfg(all(feature = "server", target_os = "linux"))]
 pub(crate) use self::values::megabytes;
 use self::{
     output::{Format, OutputClosed, harmless},

@@ -1,6 +1,8 @@
 //! Sablon's extra field, with all that a zip has no exact place for. It sits in the local header
 //! and checks itself, so an entry can be restored from an archive that has lost its end.
 
+use std::ffi::c_uint;
+
 use bytes::{Buf, BufMut};
 use rustix::fs::{FileType, Stat, Timespec};
 use sablon_protocol::guest::USER_ID;
@@ -36,7 +38,7 @@ impl Attributes {
     pub(crate) fn of(stat: &Stat) -> Self {
         let kind = kind_of(stat);
         Self {
-            mode: stat.st_mode,
+            mode: stat.st_mode as _,
             uid: stat.st_uid,
             gid: stat.st_gid,
             modified: Timespec { tv_sec: stat.st_mtime, tv_nsec: stat.st_mtime_nsec as _ },
@@ -48,7 +50,7 @@ impl Attributes {
 
     pub(crate) fn of_user(kind: FileType, permissions: u32, modified: i64) -> Self {
         Self {
-            mode: kind.as_raw_mode() | permissions,
+            mode: kind.as_raw_mode() as c_uint | permissions,
             uid: USER_ID,
             gid: USER_ID,
             modified: Timespec { tv_sec: modified, tv_nsec: 0 },
@@ -65,7 +67,7 @@ impl Attributes {
     }
 
     pub(crate) fn kind(&self) -> FileType {
-        FileType::from_raw_mode(self.mode)
+        FileType::from_raw_mode(self.mode as _)
     }
 
     /// The field of the entry `name`, whose header is at `offset` in the archive.
