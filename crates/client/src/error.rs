@@ -9,7 +9,9 @@ pub enum Error {
     /// The server's own answer.
     #[error("{detail}")]
     Problem { code: Code, detail: String },
-    #[error("Sablon does not answer at {url} ({cause}). Start it with `sudo sablon serve`.")]
+    #[error(
+        "Sablon does not answer at {url} ({cause}). Start its service, or run `sudo sablon serve`."
+    )]
     Unreachable { url: String, cause: String },
     #[error("The request to Sablon failed: {0}.")]
     Broken(String),

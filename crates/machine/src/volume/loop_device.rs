@@ -4,7 +4,7 @@
 
 use std::{
     ffi::c_void,
-    fs::File,
+    fs::{self, File},
     io, mem,
     os::fd::AsRawFd,
     path::PathBuf,
@@ -15,6 +15,10 @@ use anyhow::{Context, Result, ensure};
 use linux_raw_sys::loop_device::{
     LO_FLAGS_AUTOCLEAR, LO_FLAGS_DIRECT_IO, LOOP_CONFIGURE, LOOP_CTL_GET_FREE, LOOP_GET_STATUS64,
     loop_config, loop_info64,
+};
+use rustix::{
+    fs::{CWD, FileType, makedev, mknodat},
+    io::Errno,
 };
 
 pub(crate) const CONTROL: &str = "/dev/loop-control";
@@ -64,7 +68,22 @@ impl LoopDevice {
     }
 
     fn open(number: u32) -> io::Result<Self> {
+        if !path(number).exists() {
+            make_node(number)?;
+        }
         Ok(Self { number, file: File::options().read(true).write(true).open(path(number))? })
+    }
+}
+
+/// In a container, `/dev` is a copy, which lacks the devices that the kernel has made since.
+fn make_node(number: u32) -> io::Result<()> {
+    let numbers = fs::read_to_string(format!("/sys/block/loop{number}/dev"))?;
+    let parse =
+        |(major, minor): (&str, &str)| Some(makedev(major.parse().ok()?, minor.parse().ok()?));
+    let device = numbers.trim().split_once(':').and_then(parse).ok_or(Errno::NODEV)?;
+    match mknodat(CWD, path(number), FileType::BlockDevice, 0o600.into(), device) {
+        Err(Errno::EXIST) => Ok(()),
+        made => Ok(made?),
     }
 }
 

@@ -76,7 +76,9 @@ impl Server {
                 "No server is ready here: {file} does not exist. Start one with `sudo sablon serve`, {OTHERWISE}"
             ),
             Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-                bail!("Only whoever started the server may read {file}. Use sudo, {OTHERWISE}")
+                bail!(
+                    "Only whoever started or installed the server may read {file}. Use sudo, {OTHERWISE}"
+                )
             }
             Err(error) => Err(error).context(format!("Cannot read {file}")),
         }

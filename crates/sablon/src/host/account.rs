@@ -43,6 +43,19 @@ fn make() -> Result<()> {
     Ok(())
 }
 
+/// The id of the account that is named, or else of whoever ran sudo. An account that has been
+/// removed must not keep Sablon from starting.
+pub(super) fn cli_user(name: Option<&str>) -> Result<Option<u32>> {
+    let Some(name) = name else {
+        return Ok(env::var("SUDO_UID").ok().and_then(|uid| uid.parse().ok()));
+    };
+    let user = User::from_name(name)?;
+    if user.is_none() {
+        tracing::warn!("`cli_user` is {name:?}, which is no account here; the CLI needs sudo");
+    }
+    Ok(user.map(|user| user.uid.as_raw()))
+}
+
 /// Gives up root for good, and returns where the data folder is then found. The process must not
 /// have started a thread yet.
 pub(super) fn assume(account: Account, paths: &Paths) -> Result<PathBuf> {

@@ -4,13 +4,12 @@
 //! serve.lock      held while Sablon serves; holds its pid
 //! admin-token     made at first start, unless it is a setting
 //! secret-key      likewise
-//! client.json     for the CLI of whoever started Sablon
+//! client.json     for the CLI of `cli_user`
 //! server/         the database, published apps' layers and build logs, and scratch files
 //! archives/       unless a setting puts them elsewhere
 //! ```
 
 use std::{
-    env,
     fs::{self, DirBuilder, File, Permissions},
     io::{self, Write},
     os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, chown, fchown},
@@ -98,10 +97,9 @@ pub(super) fn secret(dir: &Path, name: &str) -> Result<String> {
     Ok(secret.trim().into())
 }
 
-/// Lets whoever started Sablon use the CLI with no settings, and no sudo.
-pub(super) fn grant(dir: &Path, access: &LocalAccess) -> Result<()> {
-    let operator = env::var("SUDO_UID").ok().and_then(|uid| uid.parse().ok());
-    write_privately(&dir.join(LocalAccess::FILE), &serde_json::to_vec(access)?, operator)
+/// Lets that user, as well as root, use the CLI with no settings.
+pub(super) fn grant(dir: &Path, access: &LocalAccess, user: Option<u32>) -> Result<()> {
+    write_privately(&dir.join(LocalAccess::FILE), &serde_json::to_vec(access)?, user)
 }
 
 fn write_privately(path: &Path, contents: &[u8], owner: Option<u32>) -> Result<()> {

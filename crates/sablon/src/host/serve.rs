@@ -121,7 +121,9 @@ fn announce(orders: &Orders, sign_in_link: &str) -> Result<()> {
     }
     let access =
         LocalAccess { url: format!("http://{address}"), token: orders.admin_token.clone() };
-    data_dir::grant(&orders.settings.data_dir, &access)?;
+    let user = account::cli_user(orders.settings.cli_user.as_deref())?;
+    data_dir::grant(&orders.settings.data_dir, &access, user)?;
+    _ = sd_notify::notify(&[sd_notify::NotifyState::Ready]);
     _ = writeln!(
         std::io::stdout(),
         "Sablon is serving on {}\n\n  Sign in:  {sign_in_link}\n  \

@@ -49,6 +49,15 @@ async fn whoever_served_through_sudo_needs_no_settings() {
 }
 
 #[tokio::test]
+async fn a_named_account_gets_the_cli_and_a_missing_one_stops_nothing() {
+    for (name, owner) in [("nobody", 65534), ("long-gone", 0)] {
+        let sablon = Sablon::with(&[("SABLON_CLI_USER", name), ("SUDO_UID", "54321")]).await;
+        let access = User::of(sablon).ok("stat -c '%u %a' $SABLON_DATA_DIR/client.json").await;
+        assert_eq!(access, format!("{owner} 600\n"));
+    }
+}
+
+#[tokio::test]
 async fn login_prints_a_fresh_link_alone() {
     let user = User::new().await;
     let link = user.ok("sablon login").await;
