@@ -24,10 +24,24 @@ need_packages() {
 need_basics() {
   need_packages build-essential ca-certificates curl debian-archive-keyring e2fsprogs mmdebstrap \
     nftables runc
+  need_rust
+  need_node
+}
+
+need_rust() {
   PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
   command -v cargo >/dev/null ||
     curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
-  need_node
+}
+
+# Compiling it takes minutes, so it comes ready made where micromamba can get it.
+need_cargo_deny() {
+  local home=${XDG_CACHE_HOME:-$HOME/.cache}/sablon/cargo-deny
+  PATH=$PATH:$home/bin
+  command -v cargo-deny >/dev/null && return
+  command -v micromamba >/dev/null &&
+    micromamba create -qy -p "$home" --override-channels -c conda-forge cargo-deny && return
+  cargo install --locked cargo-deny
 }
 
 has_node() {
