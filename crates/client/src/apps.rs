@@ -2,7 +2,9 @@
 
 use bytes::Bytes;
 use reqwest::{Body, Method, RequestBuilder};
-use sablon_protocol::api::{App, AppChanges, NewRelease, Push, Pushed, Release, Review, Rollback};
+use sablon_protocol::api::{
+    App, AppChanges, Domain, NewRelease, Push, Pushed, Release, Review, Rollback,
+};
 
 use crate::{
     Log, ProjectClient, Result, Stream,
@@ -49,6 +51,19 @@ impl AppClient {
 
     pub async fn remove(&self, confirm: &str) -> Result<()> {
         done(self.request(Method::DELETE, "").query(&[("confirm", confirm)])).await
+    }
+
+    pub async fn domains(&self) -> Result<Vec<Domain>> {
+        items(self.request(Method::GET, "/domains")).await
+    }
+
+    /// Also checks again one that it has.
+    pub async fn add_domain(&self, name: &str) -> Result<Domain> {
+        json(self.request(Method::PUT, &format!("/domains/{}", segment(name)))).await
+    }
+
+    pub async fn remove_domain(&self, name: &str) -> Result<()> {
+        done(self.request(Method::DELETE, &format!("/domains/{}", segment(name)))).await
     }
 
     pub async fn cancel(&self) -> Result<()> {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use axum::{Router, extract::Request, response::IntoResponse};
 use sablon_accounts::Accounts;
-use sablon_gateway::{Address, Site};
+use sablon_gateway::{Address, E2B_SUBDOMAIN, Site};
 use sablon_projects::Projects;
 use sablon_sandboxes::Sandboxes;
 use tower::{ServiceExt, service_fn};
@@ -65,7 +65,7 @@ impl Door {
             async move {
                 let host =
                     header(request.headers(), "host").unwrap_or_default().to_ascii_lowercase();
-                let subdomain = door.site.subdomain_in(&host);
+                let subdomain = door.site.subdomain_in(&host).filter(|it| *it != E2B_SUBDOMAIN);
                 match subdomain.map_or_else(|| addressed_by_headers(&request), Address::parse) {
                     Some(Address { project, port: AGENT_PORT }) => {
                         request.extensions_mut().insert(project);

@@ -15,8 +15,9 @@ use sablon_store::ShareRecord;
 use crate::{
     Site,
     address::{Address, OUR_PATHS, Target},
+    from_app::partition_cookies,
     headers::text,
-    site::{is_navigation, is_referred_by},
+    site::is_navigation,
     token::Tokens,
 };
 
@@ -25,6 +26,8 @@ pub(crate) const LINK_PATH: &str = "enter";
 /// Two, so that revoking a link does not lock out an owner who has tried it.
 const COOKIE: &str = "preview";
 const SHARE_COOKIE: &str = "share";
+/// It exists only in another site's frame, where the app's cookies must be partitioned too.
+pub(crate) const FRAMED_COOKIE: &str = "framed";
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// On a request, it says that a door in front has let a visitor in.
@@ -71,7 +74,12 @@ impl Access {
     }
 
     /// Moves a link's token from the address bar into a cookie.
-    pub(crate) async fn follow_link(&self, target: &Target, link: &Uri) -> Result<Response> {
+    pub(crate) async fn follow_link(
+        &self,
+        target: &Target,
+        link: &Uri,
+        headers: &HeaderMap,
+    ) -> Result<Response> {
         let mut query = link.query().unwrap_or_default().split('&');
         let token = query.find_map(|pair| pair.strip_prefix("token=")).unwrap_or_default();
         let (cookie, expiry) = match self.tokens.check(&target.address, token) {
@@ -87,7 +95,15 @@ impl Access {
         let lifetime =
             Timestamp::now().duration_until(expiry).unsigned_abs() + Duration::from_secs(1);
         let cookie = self.site.set_cookie(cookie, token, lifetime);
-        Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response())
+        let mut response = ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response();
+        if text(headers, "sec-fetch-site") == Some("cross-site")
+            && text(headers, "sec-fetch-dest") == Some("iframe")
+        {
+            let mark = self.site.set_cookie(FRAMED_COOKIE, "1", LIFETIME);
+            response.headers_mut().append(header::SET_COOKIE, mark);
+            partition_cookies(response.headers_mut());
+        }
+        Ok(response)
     }
 
     pub(crate) async fn admit(
@@ -99,10 +115,10 @@ impl Access {
         let opens = |token: &str| self.tokens.check(&target.address, token).is_some();
         let sent = text(headers, PREVIEW_TOKEN_HEADER);
         let is_own_request = || {
-            let is_framed_by_studio = method == Method::GET
+            let is_rightly_framed = method == Method::GET
                 && is_navigation(headers)
-                && is_referred_by(&self.site.studio_origin(), headers);
-            is_framed_by_studio || self.site.is_from(&target.origin, method, headers)
+                && self.site.is_referred_by_framer(headers);
+            is_rightly_framed || self.site.is_from(&target.origin, method, headers)
         };
         let has_cookie = self.site.cookies(headers, COOKIE).any(|token| opens(&token));
         if sent.is_some_and(opens) || (has_cookie && is_own_request()) {
@@ -132,7 +148,7 @@ impl Access {
         }
     }
 
-    async fn shares(&self, address: &Address) -> Result<Vec<ShareRecord>> {
+    pub(crate) async fn shares(&self, address: &Address) -> Result<Vec<ShareRecord>> {
         let mut shares = self.projects.shares(&address.project).await?;
         shares.retain(|share| share.port == address.port);
         Ok(shares)

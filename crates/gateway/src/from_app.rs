@@ -24,9 +24,9 @@ pub(crate) fn confine(headers: &mut HeaderMap, site: &Site, target: &Target) {
         split(policies, b',').map(edited).collect::<Vec<_>>().join(&b',')
     });
     if redirects_to_itself(headers, target) {
-        // The next request must still show that it comes from the Studio's frame.
+        // The next request must still show that it comes from a frame that is allowed.
         headers.remove(header::REFERRER_POLICY);
-    } else if !site.is_local() {
+    } else if !site.is_secure() {
         // Here `Referer` is the only proof of a page's own requests. Other sites still get none.
         edit(headers, header::REFERRER_POLICY, |policies| {
             let is_silent = split(policies, b',').last() == Some(b"no-referrer");
@@ -43,6 +43,14 @@ pub(crate) fn confine_cookies(headers: &mut HeaderMap) {
     });
 }
 
+/// In another site's frame, a browser that blocks third-party cookies keeps only this kind.
+pub(crate) fn partition_cookies(headers: &mut HeaderMap) {
+    edit(headers, header::SET_COOKIE, |line| {
+        // Of two attributes with one name, the last counts.
+        [line, b"; SameSite=None; Secure; Partitioned"].concat()
+    });
+}
+
 /// Headers for every answer on a preview's host, with which the browser itself keeps other pages
 /// out. It has to: previews share its cache, and what comes from there never passes the gateway.
 pub(crate) struct Fence {
@@ -51,8 +59,9 @@ pub(crate) struct Fence {
 
 impl Fence {
     pub(crate) fn new(site: &Site) -> Self {
-        let framers = format!("frame-ancestors 'self' {}", site.studio_origin());
-        Self { framers: framers.try_into().expect("a checked domain is ASCII") }
+        let framers =
+            format!("frame-ancestors 'self' {}", Vec::from_iter(site.framers()).join(" "));
+        Self { framers: framers.try_into().expect("checked origins are ASCII") }
     }
 
     pub(crate) fn put_around(&self, headers: &mut HeaderMap) {

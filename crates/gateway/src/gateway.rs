@@ -1,8 +1,8 @@
-//! The front door: sorts requests by host, and takes each preview's through its steps.
+//! Sorts the requests that `entrance` lets in by host, and takes each preview's through its steps.
 
 use std::sync::Arc;
 
-use axum::{Router, extract::Request, response::Response};
+use axum::{Router, extract::Request, middleware, response::Response};
 use http::{HeaderValue, Method, header};
 use sablon_projects::Projects;
 use sablon_protocol::{
@@ -18,8 +18,10 @@ use crate::{
     access::{Access, Admitted, LINK_PATH, Vouched},
     address::{Address, OUR_PATHS, Target},
     console::{self, CONSOLE_PATH},
+    cross_origin,
     from_app::Fence,
-    headers::text,
+    handed_out::HandedOut,
+    headers::host,
     page::Language,
     presence::{self, INPUT_PATH},
     proxy::Proxy,
@@ -31,14 +33,15 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub struct Gateway(Arc<Parts>);
+pub struct Gateway(pub(crate) Arc<Parts>);
 
-struct Parts {
-    site: Site,
+pub(crate) struct Parts {
+    pub(crate) site: Site,
     projects: Projects,
-    publisher: Publisher,
-    access: Access,
-    proxy: Proxy,
+    pub(crate) publisher: Publisher,
+    pub(crate) access: Access,
+    pub(crate) proxy: Proxy,
+    pub(crate) handed_out: HandedOut,
     fence: Fence,
 }
 
@@ -47,6 +50,7 @@ impl Gateway {
         Self(Arc::new(Parts {
             access: Access::new(site.clone(), secret_key, projects.clone()),
             proxy: Proxy::new(site.clone()),
+            handed_out: HandedOut::default(),
             fence: Fence::new(&site),
             site,
             projects,
@@ -56,7 +60,9 @@ impl Gateway {
 
     /// A link and a token that open one port of a project for a week.
     pub fn preview(&self, project: &Id, port: u16) -> Preview {
-        self.0.access.grant(&Address { project: project.clone(), port })
+        let address = Address { project: project.clone(), port };
+        self.0.handed_out.note(&address);
+        self.0.access.grant(&address)
     }
 
     pub fn describe(&self, project: &Id, share: ShareRecord) -> Share {
@@ -65,15 +71,16 @@ impl Gateway {
 
     /// Takes every subdomain of the domain, and leaves all other hosts to `api`.
     pub fn in_front_of(self, api: Router) -> Router {
+        let guard = middleware::from_fn_with_state(self.0.site.clone(), cross_origin::guard);
         // Readies the routes once, and not at each request.
-        let api = api.with_state(());
+        let api = api.layer(guard).with_state(());
         Router::new().fallback_service(service_fn(move |request: Request| {
             let (gateway, api) = (self.clone(), api.clone());
             async move {
-                let host = text(request.headers(), "host").unwrap_or_default().to_ascii_lowercase();
+                let host = host(request.headers());
                 let subdomain = gateway.0.site.subdomain_in(&host);
                 if let Some(app) = subdomain.and_then(|it| gateway.0.publisher.at(it)) {
-                    return Ok(published::answer(&gateway.0.proxy, &app, request).await);
+                    return Ok(published::answer(&gateway.0, &app, request).await);
                 }
                 match subdomain.map(Address::parse) {
                     Some(address) => Ok(gateway.answer(address, &host, request).await),
@@ -87,7 +94,8 @@ impl Gateway {
         let as_page = is_navigation(request.headers()).then(|| Language::of(request.headers()));
         let outcome = match address {
             Some(address) => {
-                self.serve(&Target { address, origin: ["http://", host].concat() }, request).await
+                let origin = format!("{}://{host}", self.0.site.scheme());
+                self.serve(&Target { address, origin }, request).await
             }
             None => Err(Code::NotFound.because(
                 "A preview's host name begins with its port and its project's id. \
@@ -102,7 +110,10 @@ impl Gateway {
     async fn serve(&self, target: &Target, request: Request) -> Result<Response> {
         let Parts { access, projects, proxy, .. } = &*self.0;
         if request.uri().path().strip_prefix(OUR_PATHS) == Some(LINK_PATH) {
-            return access.follow_link(target, request.uri()).await.map(uncached);
+            return access
+                .follow_link(target, request.uri(), request.headers())
+                .await
+                .map(uncached);
         }
         let admitted = match request.extensions().get::<Vouched>() {
             Some(_) => Admitted::Visitor,

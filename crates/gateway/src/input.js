@@ -15,7 +15,10 @@
   const onInput = (/** @type {Event} */ event) => {
     if (!event.isTrusted) return;
     // It marks the requests that this input causes, which may overtake the report.
-    document.cookie = "sablon-input=1; max-age=2; path=/; samesite=lax";
+    // Only the second kind can be set in another site's frame.
+    for (const kind of ["lax", "none; secure; partitioned"]) {
+      document.cookie = `sablon-input=1; max-age=2; path=/; samesite=${kind}`;
+    }
     report();
   };
   for (const type of ["pointerdown", "click", "keydown", "input", "wheel", "drop"]) {
@@ -23,7 +26,7 @@
   }
 })();
 
-// Tells the Studio's address bar where this frame is. No other origin may frame it.
+// Tells the Studio's address bar where this frame is. Only trusted origins may frame it.
 if (parent !== window) {
   let told = "";
   const tell = () => {

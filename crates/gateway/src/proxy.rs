@@ -16,6 +16,7 @@ use sablon_sandboxes::{Guest, Sandbox};
 
 use crate::{
     Site, Vouched,
+    access::FRAMED_COOKIE,
     address::Target,
     from_app,
     headers::{leave_hop, text},
@@ -51,6 +52,7 @@ impl Proxy {
             // A script cannot be added to a page that is compressed.
             request.headers_mut().remove(header::ACCEPT_ENCODING);
         }
+        let is_framed = self.site.cookie(request.headers(), FRAMED_COOKIE).is_some();
         let client = begin_hop(&mut request);
         to_app::prepare(request.headers_mut(), &self.site, target);
 
@@ -71,6 +73,9 @@ impl Proxy {
         hold.take_if(|_| presence != Presence::Present && is_endless(&response, &client));
         let mut response = end_hop(response, client, hold);
         from_app::confine(response.headers_mut(), &self.site, target);
+        if is_framed {
+            from_app::partition_cookies(response.headers_mut());
+        }
         Ok(if is_page { with_script(response) } else { response })
     }
 

@@ -12,33 +12,31 @@ use sablon_protocol::{Code, Error, OrInternal, Result};
 use sablon_publish::App;
 
 use crate::{
+    Site,
     from_app::confine_cookies,
+    gateway::Parts,
+    headers::host,
     page::Language,
-    proxy::{Proxy, begin_hop, end_hop, is_endless},
+    proxy::{begin_hop, end_hop, is_endless},
     replies::{refusal, uncached},
     site::is_navigation,
     to_app::remove_ours,
     waiting::Patience,
 };
 
-pub(crate) async fn answer(proxy: &Proxy, app: &App, request: Request) -> Response {
+pub(crate) async fn answer(parts: &Parts, app: &App, request: Request) -> Response {
     let as_page = is_navigation(request.headers()).then(|| Language::of(request.headers()));
-    forward(proxy, app, request).await.unwrap_or_else(|error| unavailable(error.code, as_page))
+    forward(parts, app, request).await.unwrap_or_else(|error| unavailable(error.code, as_page))
 }
 
-async fn forward(proxy: &Proxy, app: &App, mut request: Request) -> Result<Response> {
+async fn forward(parts: &Parts, app: &App, mut request: Request) -> Result<Response> {
     if request.method() == Method::CONNECT {
         return Err(Code::NotFound.because(""));
     }
     let client = begin_hop(&mut request);
-    remove_ours(request.headers_mut());
-    if let Some(ConnectInfo(visitor)) = request.extensions().get::<ConnectInfo<SocketAddr>>() {
-        let visitor =
-            visitor.ip().to_canonical().to_string().parse().or_internal("naming a visitor")?;
-        request.headers_mut().insert("x-forwarded-for", visitor);
-    }
+    introduce_visitor(&mut request, &parts.site)?;
     let mut visit = app.visit().await?;
-    let response = proxy.send(&visit.guest, visit.port, Patience::Program, request).await?;
+    let response = parts.proxy.send(&visit.guest, visit.port, Patience::Program, request).await?;
     let response = response.map_err(|_| Code::NothingListening.because(""))?;
     if is_endless(&response, &client) {
         visit.let_release_go();
@@ -46,6 +44,22 @@ async fn forward(proxy: &Proxy, app: &App, mut request: Request) -> Result<Respo
     let mut response = end_hop(response, client, visit);
     confine_cookies(response.headers_mut());
     Ok(response)
+}
+
+/// Replaces whatever the visitor, or a proxy, has said of the request's way here.
+fn introduce_visitor(request: &mut Request, site: &Site) -> Result<()> {
+    let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
+    let headers = request.headers_mut();
+    let visitor = peer.map(|peer| site.client_address(headers, peer).to_string());
+    remove_ours(headers);
+    for (name, value) in [
+        ("x-forwarded-for", visitor.unwrap_or_default()),
+        ("x-forwarded-host", host(headers)),
+        ("x-forwarded-proto", site.scheme().into()),
+    ] {
+        headers.insert(name, value.try_into().or_internal("naming a visitor")?);
+    }
+    Ok(())
 }
 
 /// Visitors are strangers, so the cause is left for the app's owner to find.

@@ -3,6 +3,7 @@
 //! They share a site, so a browser sends each one's cookies with requests that any other makes.
 //! `SameSite` protects nothing here: [`Site::is_from`] does.
 
+mod origins;
 mod proxies;
 
 use std::{fmt::Display, sync::Arc, time::Duration};
@@ -11,53 +12,85 @@ use cookie::{Cookie, SameSite};
 use http::{HeaderMap, HeaderValue, Method, header};
 use ipnet::IpNet;
 use percent_encoding::percent_decode;
-use sablon_protocol::{Code, Result};
+use sablon_protocol::{
+    Code, Result,
+    api::{LONGEST_HOST_NAME, is_host_name},
+};
 
 use crate::headers::{split, text};
 
-/// What DNS allows a name, less a preview's `PORT-ID.`.
-const LONGEST_DOMAIN: usize = 253 - "65535-k3v9x2m7q1ab.".len();
+/// Where E2B's SDKs look for the API when they are given only a domain.
+pub const E2B_SUBDOMAIN: &str = "api";
+/// It leaves room for a preview's `PORT-ID.`.
+const LONGEST_DOMAIN: usize = LONGEST_HOST_NAME - "65535-k3v9x2m7q1ab.".len();
 
 #[derive(Debug, Clone)]
 pub struct Site {
     domain: Arc<str>,
     port: u16,
+    has_https: bool,
     proxies: Arc<[IpNet]>,
+    allowed_origins: Arc<[String]>,
+    allowed_hosts: Arc<[String]>,
 }
 
 impl Site {
     pub fn new(domain: &str, port: u16) -> Result<Self> {
         let name = domain.to_ascii_lowercase();
         let labels: Vec<&str> = name.split('.').collect();
-        let flaw = if name.len() > LONGEST_DOMAIN || !labels.iter().all(|label| is_label(label)) {
+        let flaw = if name.len() > LONGEST_DOMAIN || !is_host_name(&name) {
             "give a host name alone, with no scheme, port or path"
         } else if labels.last().is_some_and(|last| last.starts_with(|c: char| c.is_ascii_digit())) {
             "previews are its subdomains, which an IP address does not have"
         } else if labels.len() < 2 {
             "it needs a dot, or browsers drop the cookies of an app in the Studio's frame"
         } else {
-            return Ok(Self { domain: name.into(), port, proxies: Arc::default() });
+            return Ok(Self {
+                domain: name.into(),
+                port,
+                has_https: false,
+                proxies: Arc::default(),
+                allowed_origins: Arc::default(),
+                allowed_hosts: Arc::default(),
+            });
         };
         Err(Code::InvalidRequest.because(format!(
             "{domain:.80?} cannot be the domain: {flaw}. An example is sablon.localhost."
         )))
     }
 
+    /// Whether visitors come by HTTPS, ours or a proxy's.
+    pub fn with_https(self, has_https: bool) -> Self {
+        Self { has_https, ..self }
+    }
+
+    /// In lower case.
+    pub fn domain(&self) -> &str {
+        &self.domain
+    }
+
+    pub fn scheme(&self) -> &'static str {
+        if self.has_https { "https" } else { "http" }
+    }
+
     pub fn studio_origin(&self) -> String {
-        match self.port {
-            80 => format!("http://{}", self.domain),
-            port => format!("http://{}:{port}", self.domain),
-        }
+        self.origin_at(&self.domain)
     }
 
     pub(crate) fn origin_of(&self, subdomain: impl Display) -> String {
-        self.studio_origin().replacen("//", &format!("//{subdomain}."), 1)
+        self.origin_at(&format!("{subdomain}.{}", self.domain))
+    }
+
+    pub(crate) fn origin_at(&self, name: &str) -> String {
+        match (self.scheme(), self.port) {
+            (scheme @ "http", 80) | (scheme @ "https", 443) => format!("{scheme}://{name}"),
+            (scheme, port) => format!("{scheme}://{name}:{port}"),
+        }
     }
 
     /// What comes before our domain in a lower-case `Host`.
     pub fn subdomain_in<'a>(&self, host: &'a str) -> Option<&'a str> {
-        let name = host.split(':').next()?.trim_end_matches('.');
-        name.strip_suffix(&*self.domain)?.strip_suffix('.')
+        name_in(host).strip_suffix(&*self.domain)?.strip_suffix('.')
     }
 
     /// A `Set-Cookie` value for one of our cookies, confined to the host that sends it.
@@ -65,7 +98,7 @@ impl Site {
         let cookie = Cookie::build((self.cookie_name(name), value))
             .path("/")
             .http_only(true)
-            .secure(self.is_local())
+            .secure(self.is_secure())
             .same_site(SameSite::Lax)
             .max_age(lifetime.try_into().unwrap_or(cookie::time::Duration::MAX))
             .build();
@@ -108,13 +141,28 @@ impl Site {
         }
     }
 
-    /// Browsers treat `*.localhost` as they do HTTPS, and dev servers accept it as a host.
+    /// Its addresses work only on this machine.
     pub fn is_local(&self) -> bool {
         self.domain.ends_with(".localhost")
     }
 
+    /// Browsers treat `*.localhost` as they do HTTPS.
+    pub(crate) fn is_secure(&self) -> bool {
+        self.has_https || self.is_local()
+    }
+
+    /// Whether a stock dev server accepts a preview's own host and origin.
+    pub(crate) fn suits_dev_servers(&self) -> bool {
+        self.is_local() && !self.has_https
+    }
+
+    /// HSTS binds every port of a host, so it would break whatever plain HTTP is on another.
+    pub(crate) fn insists_on_https(&self) -> bool {
+        self.has_https && self.port == 443 && !self.is_local()
+    }
+
     fn cookie_name(&self, name: &str) -> String {
-        let prefix = if self.is_local() { "__Host-" } else { "" };
+        let prefix = if self.is_secure() { "__Host-" } else { "" };
         format!("{prefix}sablon-{name}")
     }
 }
@@ -145,10 +193,9 @@ pub(crate) fn is_referred_by(origin: &str, headers: &HeaderMap) -> bool {
     path.is_some_and(|path| path.starts_with('/'))
 }
 
-fn is_label(label: &str) -> bool {
-    (1..=63).contains(&label.len())
-        && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        && label.trim_matches('-') == label
+/// A `Host` without its port.
+pub(crate) fn name_in(host: &str) -> &str {
+    host.split_once(':').map_or(host, |(name, _)| name).trim_end_matches('.')
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use crate::{
 
 pub(crate) fn prepare(headers: &mut HeaderMap, site: &Site, target: &Target) {
     remove_ours(headers);
-    if !site.is_local() {
+    if !site.suits_dev_servers() {
         pose_as_localhost(headers, target);
     }
 }

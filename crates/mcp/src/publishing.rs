@@ -55,6 +55,9 @@ struct Manage {
     env: BTreeMap<String, Option<String>>,
     /// For `set`. Otherwise it sleeps when idle.
     always_on: Option<bool>,
+    /// For `add_domain`, which says what DNS record the user must add, and `remove_domain`.
+    #[serde(default)]
+    domain: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -65,6 +68,8 @@ enum Action {
     Set,
     Rollback,
     Unpublish,
+    AddDomain,
+    RemoveDomain,
 }
 
 pub(crate) fn descriptions() -> [Description; 2] {
@@ -117,7 +122,7 @@ async fn publish(publisher: &Publisher, project: &Project, arguments: Publish) -
 }
 
 async fn manage(publisher: &Publisher, project: &Project, arguments: Manage) -> Result<String> {
-    let Manage { action, app, release, env, always_on } = arguments;
+    let Manage { action, app, release, env, always_on, domain } = arguments;
     let name = name_of(app)?;
     if let Action::Set = action {
         publisher
@@ -130,12 +135,15 @@ async fn manage(publisher: &Publisher, project: &Project, arguments: Manage) -> 
         (Action::Log, None) => return Ok(app.masked(&end_of(app.output(0, false).await?.1).await?)),
         (Action::Rollback, _) => _ = app.roll_back(release).await?,
         (Action::Unpublish, _) => app.unpublish().await?,
+        (Action::AddDomain, _) => return Ok(app.add_domain(&domain).await?.summary()),
+        (Action::RemoveDomain, _) => app.remove_domain(&domain).await?,
         (Action::Status | Action::Set, _) => {}
     }
     let api::App { url, state, env, always_on, .. } = app.describe();
     let state = state.map_or("unpublished".into(), |state| state.to_string());
     let names =
         Vec::from_iter(publisher.apps(project).iter().map(|app| app.describe().name.to_string()));
+    let domains = app.domains().await?.into_iter().map(|it| format!("\n{}", it.summary()));
     let releases = app.releases().await?.into_iter().take(10).map(|it| {
         let failure = it.failure.map(|failure| failure.message).unwrap_or_default();
         format!("\nRelease {}, {:.0}: {}. {failure}", it.number, it.created_at, it.state)
@@ -144,7 +152,7 @@ async fn manage(publisher: &Publisher, project: &Project, arguments: Manage) -> 
         "{name} at {url}: {state}\nAlways on: {always_on}\nVariables: {}\nThe project's apps: {}{}",
         env.join(", "),
         names.join(", "),
-        String::from_iter(releases)
+        String::from_iter(domains.chain(releases))
     ))
 }
 

@@ -12,6 +12,7 @@ mod app;
 mod build;
 mod changes;
 mod data;
+mod domains;
 mod door;
 mod export;
 mod handover;
@@ -34,6 +35,7 @@ use sablon_projects::{Project, Projects};
 use sablon_protocol::{Code, Id, Result, Slug};
 use sablon_sandboxes::Sandboxes;
 use sablon_store::Store;
+use sablon_tls::Certificates;
 use tokio::sync::{Mutex, Semaphore, watch};
 
 pub use crate::{app::App, door::Visit, neighbours::NEIGHBOUR_PORT, publishing::Publishing};
@@ -48,7 +50,10 @@ pub struct Config {
     pub machine_socket: PathBuf,
     /// Apps are its subdomains.
     pub studio_origin: String,
+    pub domain: String,
     pub local_only: bool,
+    /// None where HTTPS is off, or is a proxy's to do.
+    pub certificates: Option<Certificates>,
 }
 
 #[derive(Clone)]

@@ -4,6 +4,7 @@ mod apps;
 mod columns;
 mod copies;
 mod credentials;
+mod domains;
 mod keys;
 mod ledger;
 mod platform;
@@ -27,6 +28,7 @@ use sqlx::{
 
 pub use apps::AppKey;
 pub use credentials::CredentialKind;
+pub use domains::DomainRecord;
 pub use ledger::{Interval, Subject};
 pub use platform::Choice;
 pub use projects::{Idempotency, ProjectQuery, ProjectRecord, name_taken};
@@ -47,6 +49,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("jobs", include_str!("../migrations/7_jobs.sql")),
     ("templates", include_str!("../migrations/8_templates.sql")),
     ("keys", include_str!("../migrations/9_keys.sql")),
+    ("domains", include_str!("../migrations/10_domains.sql")),
 ];
 
 #[derive(Clone)]

@@ -132,6 +132,8 @@ impl Instance {
         let mut settings = vec![("SABLON_LISTEN".into(), "127.0.0.1:7420".into())];
         // Swap is the whole host's, so only a test that asks for it makes any.
         settings.push(("SABLON_SWAP".into(), "off".into()));
+        // So that a test can cut a request by stopping the server, and need not wait for that.
+        settings.push(("SABLON_SHUTDOWN_TIMEOUT".into(), "1ms".into()));
         settings.extend(given.iter().map(|(name, value)| (name.into(), value.into())));
         settings.push(("SABLON_DATA_DIR".into(), data_dir.clone().into()));
         let [log, printed] = [(); 2].map(|()| tempfile::tempfile().expect("a file can be made"));

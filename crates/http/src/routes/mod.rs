@@ -6,6 +6,7 @@ mod assistant;
 mod code;
 mod commands;
 mod deployments;
+mod domains;
 mod files;
 mod git;
 mod imports;
@@ -48,6 +49,7 @@ pub(crate) fn all() -> Routes {
         .merge(git::routes())
         .merge(versions::routes())
         .merge(apps::routes())
+        .merge(domains::routes())
         .merge(releases::routes())
         .merge(usage::routes())
         .merge(templates::routes())

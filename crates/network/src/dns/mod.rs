@@ -2,19 +2,18 @@
 //! resolver on the host's loopback or a private network needs no hole in the rules.
 
 mod quota;
-mod upstream;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+pub(crate) use sablon_dns::resolvers;
+use sablon_dns::{MAX_DATAGRAM, Transport, read_message, write_message};
 use tokio::net::{TcpListener, TcpStream, UdpSocket};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use self::quota::Quota;
-pub(crate) use self::upstream::resolvers;
-use self::upstream::{MAX_DATAGRAM, Transport, read_message, write_message};
 use crate::addresses::GATEWAY;
 use crate::outbound::Restrictions;
 
@@ -56,7 +55,7 @@ async fn serve_udp(socket: Arc<UdpSocket>, rules: Arc<Restrictions>) {
         };
         let (socket, rules, query) = (socket.clone(), rules.clone(), buffer[..length].to_vec());
         quota.spawn(sandbox.ip(), async move {
-            let ask = upstream::ask(&query, Transport::Udp);
+            let ask = sablon_dns::ask(&query, Transport::Udp);
             if let Some(answer) = rules.answer(sandbox.ip(), &query, ask).await {
                 socket.send_to(&answer, sandbox).await.ok();
             }
@@ -82,7 +81,7 @@ async fn converse(mut stream: TcpStream, rules: &Restrictions) -> Option<()> {
     let sandbox = stream.peer_addr().ok()?.ip();
     loop {
         let query = read_message(&mut stream).await.ok()?;
-        let answer = rules.answer(sandbox, &query, upstream::ask(&query, Transport::Tcp)).await?;
+        let answer = rules.answer(sandbox, &query, sablon_dns::ask(&query, Transport::Tcp)).await?;
         write_message(&mut stream, &answer).await.ok()?;
     }
 }

@@ -5,6 +5,7 @@ mod access;
 mod code;
 mod conversation;
 mod deployments;
+mod domains;
 mod files;
 mod git;
 mod images;
@@ -24,7 +25,7 @@ pub use self::{
     access::*, conversation::*, deployments::*, files::*, images::*, model::*, processes::*,
     projects::*, publishing::*, sandbox::*, services::*, usage::*,
 };
-pub use self::{code::*, git::*, versions::*};
+pub use self::{code::*, domains::*, git::*, versions::*};
 pub use self::{keys::*, policies::*, templates::*};
 
 use serde::{Deserialize, Serialize};

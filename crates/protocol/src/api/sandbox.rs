@@ -168,6 +168,7 @@ display_as_on_the_wire!(
     Cause,
     Action,
     Code,
+    super::DomainState,
     super::PlanKind,
     super::Ending,
     super::KeyKind,

@@ -25,6 +25,7 @@ pub(super) const EXAMPLES: &str = "Examples:
   sablon app shop releases
   sablon app shop rollback
   sablon app shop set --env API_KEY --always-on
+  sablon app shop add-domain shop.example.com
   sablon app shop download-data data.zip
   sablon app shop export - | docker load
   echo $TOKEN | sablon app shop push ghcr.io/acme/shop:1 --username acme";
@@ -66,6 +67,12 @@ enum Action {
     },
     /// Change its variables, its size or its sleep, with no request dropped
     Set(Changes),
+    /// List its own domains
+    Domains,
+    /// Serve it at a domain of yours, or check one again; it says which DNS record to add
+    AddDomain { domain: String },
+    /// Stop serving it at a domain
+    RemoveDomain { domain: String },
     /// Save its /data as a zip, or with - to standard output
     DownloadData { file: PathBuf },
     /// Replace its /data with the files of a zip
@@ -177,6 +184,17 @@ pub(super) async fn apps(
         Action::Set(changes) => {
             done(waiting("Updating", app.change(&changes.read()?)).await?, "Updated")
         }
+        Action::Domains => {
+            let none = "It has no domain of its own. `add-domain` gives it one.";
+            format.list(&app.domains().await?, none, ["DOMAIN", "STATE", "TROUBLE"], |it| {
+                [Cell::new(&it.name), Cell::new(it.state), Cell::or_dash(it.trouble.as_ref())]
+            })
+        }
+        Action::AddDomain { domain } => {
+            let domain = waiting("Checking", app.add_domain(&domain)).await?;
+            format.record(&domain, harmless(&domain.summary()))
+        }
+        Action::RemoveDomain { domain } => Ok(app.remove_domain(&domain).await?),
         Action::DownloadData { file } => {
             save(waiting("Packing", app.download_data()).await?, &name, &file).await
         }

@@ -65,11 +65,12 @@ impl Child {
         Ok(Self { process, greeting, _line: line })
     }
 
-    pub(super) async fn end(mut self) {
+    /// It has `patience`, and a little more, to end by itself.
+    pub(super) async fn end(mut self, patience: Duration) {
         if let Some(pid) = self.process.id().and_then(|pid| Pid::from_raw(pid as i32)) {
             _ = kill_process(pid, Signal::TERM);
         }
-        if timeout(GRACE, self.process.wait()).await.is_err() {
+        if timeout(patience + GRACE, self.process.wait()).await.is_err() {
             _ = self.process.kill().await;
         }
     }

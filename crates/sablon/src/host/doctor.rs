@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use console::style;
 use sablon_machine::{Check, check_host};
 
+use super::front;
 use crate::settings::Settings;
 
 fn checks(settings: &Settings) -> Vec<Check> {
@@ -19,8 +20,9 @@ fn line(Check { need, remedy }: &Check) -> String {
     }
 }
 
-pub(super) fn report(settings: &Settings) -> ExitCode {
-    let checks = checks(settings);
+pub(super) fn report(settings: &Settings) -> Result<ExitCode> {
+    let mut checks = checks(settings);
+    checks.extend(crate::on_one_thread(async { Ok(front::checks(settings).await) })?);
     let (verdict, code) = match checks.iter().filter(|check| check.remedy.is_some()).count() {
         0 => ("This host can run Sablon.".into(), ExitCode::SUCCESS),
         1 => ("This host lacks one thing that Sablon needs.".into(), ExitCode::FAILURE),
@@ -28,7 +30,7 @@ pub(super) fn report(settings: &Settings) -> ExitCode {
     };
     let lines: Vec<_> = checks.iter().map(line).collect();
     _ = writeln!(std::io::stdout(), "{}\n\n{verdict}", lines.join("\n"));
-    code
+    Ok(code)
 }
 
 pub(super) fn require_all(settings: &Settings) -> Result<()> {

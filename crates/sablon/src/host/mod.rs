@@ -4,6 +4,7 @@ mod account;
 mod child;
 mod data_dir;
 mod doctor;
+mod front;
 mod machine;
 mod purge;
 mod serve;
@@ -49,7 +50,7 @@ pub(crate) fn run(command: Command) -> Result<ExitCode> {
     log.with_ansi(std::io::stderr().is_terminal()).log_internal_errors(false).init();
 
     match command {
-        Command::Doctor(settings) => return Ok(doctor::report(&settings.read()?)),
+        Command::Doctor(settings) => return doctor::report(&settings.read()?),
         Command::Serve(settings) => {
             let settings = settings.read()?;
             take_charge()?;

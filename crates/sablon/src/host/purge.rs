@@ -14,7 +14,8 @@ pub(super) fn run(settings: &Settings) -> Result<()> {
     let dir = &settings.data_dir;
     let paths = Paths::of(dir).with_context(|| format!("cannot find {}", dir.display()))?;
     // The folder may have been removed while its sandboxes ran.
-    let _lock = dir.exists().then(|| end_serving(dir)).transpose()?;
+    let _lock =
+        dir.exists().then(|| end_serving(dir, settings.front.shutdown_timeout)).transpose()?;
     let stopped = crate::on_one_thread(sablon_machine::purge(&paths))?;
 
     if data_dir::database(dir).exists() {
@@ -34,7 +35,7 @@ pub(super) fn run(settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-fn end_serving(dir: &Path) -> Result<File> {
+fn end_serving(dir: &Path, patience: Duration) -> Result<File> {
     // A moment's patience, so that a pid is signalled only if its process still holds the lock.
     if let Some(lock) = data_dir::lock(dir, Duration::from_millis(300))? {
         return Ok(lock);
@@ -42,5 +43,5 @@ fn end_serving(dir: &Path) -> Result<File> {
     if let Some(serve) = data_dir::lock_holder(dir) {
         _ = kill_process(serve, Signal::TERM);
     }
-    data_dir::lock(dir, Duration::from_secs(30))?.context("`sablon serve` did not stop")
+    data_dir::lock(dir, patience + Duration::from_secs(30))?.context("`sablon serve` did not stop")
 }

@@ -6,15 +6,13 @@
 use std::{
     fs::File,
     io::Write,
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
+    net::{Ipv4Addr, Ipv6Addr},
     time::Duration,
 };
 
 use anyhow::{Context, Result};
-use rustix::net::sockopt;
 use sablon_protocol::api::LocalAccess;
 use tokio::{
-    net::TcpSocket,
     signal::unix::{SignalKind, signal},
     time::sleep,
 };
@@ -23,6 +21,7 @@ use super::{
     account,
     child::{Child, Orders},
     data_dir, doctor,
+    front::Front,
 };
 use crate::settings::{self, Settings};
 
@@ -38,8 +37,7 @@ pub(super) fn run(mut settings: Settings) -> Result<()> {
     data_dir::prepare_archives(&data_dir::archives(&dir, settings.archive_dir.as_deref()), server)?;
     let lock = data_dir::lock(&dir, LOCK_PATIENCE)?
         .with_context(|| format!("Sablon is already serving from {}", dir.display()))?;
-    let listener = crate::on_one_thread(listen(settings.listen))?;
-    settings.listen = listener.local_addr()?;
+    let front = crate::on_one_thread(Front::open(&mut settings))?;
     sablon_machine::prepare(&settings.cache_dir)?;
 
     let admin_token = settings.admin_token.take();
@@ -47,56 +45,31 @@ pub(super) fn run(mut settings: Settings) -> Result<()> {
     let made_key = || settings::secret_key(&data_dir::secret(&dir, "secret-key")?);
     let secret_key = settings.secret_key.take().map_or_else(made_key, Ok)?;
     let orders = Orders { settings, admin_token, secret_key };
-    crate::on_one_thread(supervise(&orders, &lock, &listener))
+    crate::on_one_thread(supervise(&orders, &lock, front))
 }
 
-/// Bound here, so that it may be a low port, and so that callers wait while the server restarts.
-async fn listen(address: SocketAddr) -> Result<TcpListener> {
-    let bind = || {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        socket.set_reuseaddr(true)?;
-        // Connections inherit these, so that a client that vanishes holds no sandbox awake.
-        socket.set_keepalive(true)?;
-        sockopt::set_tcp_keepidle(&socket, Duration::from_secs(30))?;
-        sockopt::set_tcp_keepintvl(&socket, Duration::from_secs(5))?;
-        // Those do not run while something that was sent is unacknowledged.
-        sockopt::set_tcp_user_timeout(&socket, 120_000)?;
-        socket.bind(address)?;
-        socket.listen(4096)?.into_std()
-    };
-    // The server of a killed `serve` may hold the port for a moment longer.
-    for _ in 0..50 {
-        match bind() {
-            Ok(listener) => return Ok(listener),
-            Err(_) => sleep(Duration::from_millis(10)).await,
-        }
-    }
-    bind().with_context(|| format!("cannot listen on {address}; SABLON_LISTEN chooses another"))
-}
-
-async fn supervise(orders: &Orders, lock: &File, listener: &TcpListener) -> Result<()> {
+async fn supervise(orders: &Orders, lock: &File, front: Front) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut is_told_to_stop = std::pin::pin!(async {
+    let mut is_told_to_stop = async || {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-    });
+    };
     let start = async || {
         let machine = Child::start("machine", orders, lock).await?;
-        anyhow::Ok((machine, Child::start("server", orders, listener).await?))
+        anyhow::Ok((machine, Child::start("server", orders, front.hand_over()?).await?))
     };
 
     let (mut machine, mut server) = start().await?;
     announce(orders, server.greeting.trim())?;
     loop {
-        let died = tokio::select! {
+        let (role, status) = tokio::select! {
             biased;
-            () = &mut is_told_to_stop => None,
-            status = machine.process.wait() => Some(("machine", status?)),
-            status = server.process.wait() => Some(("server", status?)),
+            () = is_told_to_stop() => break,
+            status = machine.process.wait() => ("machine", status?),
+            status = server.process.wait() => ("server", status?),
         };
-        server.end().await;
-        machine.end().await;
-        let Some((role, status)) = died else { break };
+        server.end(Duration::ZERO).await;
+        machine.end(Duration::ZERO).await;
         tracing::error!("the {role} process ended ({status}); starting again");
         (machine, server) = loop {
             match start().await {
@@ -104,11 +77,18 @@ async fn supervise(orders: &Orders, lock: &File, listener: &TcpListener) -> Resu
                 Err(error) => tracing::error!("{error:#}; trying again"),
             }
             tokio::select! {
-                () = &mut is_told_to_stop => return Ok(()),
+                () = is_told_to_stop() => return Ok(()),
                 () = sleep(RETRY_DELAY) => {}
             }
         };
     }
+    // So that callers are refused, and do not wait in vain.
+    drop(front);
+    tokio::select! {
+        () = server.end(orders.settings.front.shutdown_timeout) => {}
+        () = is_told_to_stop() => {}
+    }
+    machine.end(Duration::ZERO).await;
     tracing::info!("stopped; sandboxes are left as they are, and `sablon purge` ends them");
     Ok(())
 }

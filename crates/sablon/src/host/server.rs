@@ -1,22 +1,25 @@
 //! The server's process: it gives up root, and wires the core to its doors.
 
-use std::{fs, net::SocketAddr, path::Path, sync::Arc};
+use std::{fs, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, bail};
-use axum::serve::ListenerExt;
 use sablon_accounts::Accounts;
 use sablon_assistant::{Assistant, Models};
 use sablon_devops::Devops;
-use sablon_gateway::{Gateway, Site};
+use sablon_gateway::Gateway;
 use sablon_http::Core;
 use sablon_machine::Paths;
 use sablon_projects::Projects;
 use sablon_publish::Publisher;
 use sablon_sandboxes::{Config, IdleLimits, Sandboxes, Vault};
 use sablon_store::Store;
-use tokio::net::TcpListener;
+use sablon_tls::Certificates;
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    time::timeout,
+};
 
-use super::{account, child::Parent, data_dir};
+use super::{account, child::Parent, data_dir, front};
 
 /// Most sandboxes use far less than their limit.
 const MEMORY_PER_PLACE: u64 = 512 << 20;
@@ -59,13 +62,18 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     let (sandboxes, machine_lost) = Sandboxes::open(store.clone(), config).await?;
     let accounts = Accounts::open(store.clone(), &orders.admin_token).await?;
     let projects = Projects::new(store.clone(), sandboxes.clone(), settings.prices.clone());
-    let site = Site::new(&settings.domain, settings.listen.port())?;
+    let site = settings.site()?;
+    let (vault, authority) = (sandboxes.vault().clone(), settings.front.authority.clone());
+    let certificates = Certificates::open(store.clone(), vault, site.domain(), authority).await?;
+    let certificates = settings.front.https_listen.map(|_| certificates);
     let config = sablon_publish::Config {
         dir: data_dir::apps(data_dir),
         scratch_dir,
         machine_socket: paths.sockets().machine(),
         studio_origin: site.studio_origin(),
+        domain: site.domain().into(),
         local_only: site.is_local(),
+        certificates: certificates.clone(),
     };
     let publisher = Publisher::open(store.clone(), sandboxes.clone(), &projects, config).await?;
     let gateway =
@@ -100,13 +108,21 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
         site,
     });
 
-    let listener = TcpListener::from_std(parent.held.try_clone()?.into())?;
-    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let admin = core.accounts.by_token(&orders.admin_token)?;
-    parent.tell_ready(&sablon_http::sign_in_link(&core, &admin).await?.link)?;
-    let doors = e2b.in_front_of(gateway.in_front_of(sablon_http::router(core)));
+    let sign_in = sablon_http::sign_in_link(&core, &admin).await?;
+    let doors = e2b.in_front_of(gateway.clone().in_front_of(sablon_http::router(core.clone())));
+    let serving = front::serve(&parent.held, doors, gateway, certificates).await?;
+    tokio::spawn(core.publisher.clone().keep_domains());
+    let mut terminate = signal(SignalKind::terminate())?;
+    parent.tell_ready(&sign_in.link)?;
+    let stop_when_told = async {
+        terminate.recv().await;
+        if timeout(settings.front.shutdown_timeout, serving.stop()).await.is_err() {
+            tracing::warn!("cutting the requests that have outlasted `shutdown_timeout`");
+        }
+    };
     tokio::select! {
-        served = axum::serve(listener, doors.into_make_service_with_connect_info::<SocketAddr>()) => Ok(served?),
+        () = stop_when_told => Ok(()),
         cause = machine_lost => bail!("the machine process has gone: {cause}"),
     }
 }

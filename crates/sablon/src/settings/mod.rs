@@ -1,6 +1,7 @@
 //! The server's settings. Each is a flag, an environment variable and a key in a TOML file, in
 //! that order of strength.
 
+mod front;
 mod values;
 
 use std::{
@@ -18,8 +19,11 @@ use sablon_projects::Prices;
 use sablon_protocol::api::NewModel;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::values::secret_key;
 use self::values::{count, currency, duration, folder_url, price, ranges, size, swap, token};
+pub(crate) use self::{
+    front::{Front, Https},
+    values::secret_key,
+};
 
 pub(crate) const DEFAULT_DATA_DIR: &str = "/var/lib/sablon";
 const DEFAULT_FILE: &str = "/etc/sablon.toml";
@@ -30,6 +34,20 @@ const KEYS: &[(&str, Option<&str>, &str)] = &[
     ("cache_dir", Some("/var/cache/sablon"), "The folder for images and starters"),
     ("listen", Some("127.0.0.1:7420"), "The address to serve on"),
     ("domain", Some("sablon.localhost"), "The Studio's host; previews are its subdomains"),
+    ("https", Some("off"), "Where certificates come from: off, acme, files or proxy"),
+    ("https_listen", Some("[::]:443"), "The address for HTTPS"),
+    ("redirect_listen", Some("[::]:80"), "The address that redirects to HTTPS, or off"),
+    ("dns_listen", Some("[::]:53"), "The address that proves the wildcard to ACME, or off"),
+    ("acme_url", Some(sablon_tls::LETS_ENCRYPT), "The authority, whose terms you accept"),
+    ("acme_email", None, "Where the authority may write"),
+    ("acme_root", None, "A PEM file with the root of a private authority's own HTTPS"),
+    ("certificate_file", None, "A PEM file with a certificate and its chain"),
+    ("key_file", None, "A PEM file with its key"),
+    ("public_port", None, "The port in links [default: the listener's, or 443 behind a proxy]"),
+    ("trusted_proxies", None, "Ranges that may send X-Forwarded-For [default: loopback, if proxy]"),
+    ("allowed_hosts", None, "More names that the API answers to, separated by commas"),
+    ("allowed_origins", None, "Origins that may call the API and frame previews, likewise"),
+    ("shutdown_timeout", Some("10s"), "How long requests in flight may take after SIGTERM"),
     ("admin_token", None, "The API's token [default: made at first start]"),
     (
         "secret_key",
@@ -69,6 +87,7 @@ pub(crate) struct Settings {
     pub(crate) cache_dir: PathBuf,
     pub(crate) listen: SocketAddr,
     pub(crate) domain: String,
+    pub(crate) front: Front,
     pub(crate) admin_token: Option<String>,
     pub(crate) secret_key: Option<[u8; 32]>,
     pub(crate) cli_user: Option<String>,
@@ -102,6 +121,7 @@ impl Given {
             cache_dir: self.required("cache_dir", path)?,
             listen: self.required("listen", |it| it.parse().context("write it as IP:PORT"))?,
             domain: self.required("domain", |it| Site::new(it, 1).map(|_| it.to_owned()))?,
+            front: self.front()?,
             admin_token: self.optional("admin_token", token)?,
             secret_key: self.optional("secret_key", secret_key)?,
             cli_user: self.optional("cli_user", str::parse)?,

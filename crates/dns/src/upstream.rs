@@ -8,20 +8,20 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpStream, UdpSocket};
 use tokio::time::timeout;
 
-use super::PORT;
+const PORT: u16 = 53;
 
-pub(super) const MAX_DATAGRAM: usize = 4096;
+pub const MAX_DATAGRAM: usize = 4096;
 const HEADER: usize = 12;
 const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
-pub(super) enum Transport {
+pub enum Transport {
     Udp,
     Tcp,
 }
 
 /// Read afresh each time, since a VPN or a new lease changes them.
-pub(crate) fn resolvers() -> Vec<SocketAddr> {
+pub fn resolvers() -> Vec<SocketAddr> {
     resolvers_in(&std::fs::read_to_string("/etc/resolv.conf").unwrap_or_default())
 }
 
@@ -37,7 +37,7 @@ fn resolvers_in(conf: &str) -> Vec<SocketAddr> {
 }
 
 /// The first useful answer, or else the last failure that a resolver reported.
-pub(super) async fn ask(query: &[u8], transport: Transport) -> Option<Vec<u8>> {
+pub async fn ask(query: &[u8], transport: Transport) -> Option<Vec<u8>> {
     if !is_plain_query(query) {
         return None;
     }
@@ -86,13 +86,13 @@ async fn exchange(resolver: SocketAddr, query: &[u8], transport: Transport) -> i
     }
 }
 
-pub(super) async fn read_message(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
+pub async fn read_message(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
     let mut message = vec![0; stream.read_u16().await?.into()];
     stream.read_exact(&mut message).await?;
     Ok(message)
 }
 
-pub(super) async fn write_message(stream: &mut TcpStream, message: &[u8]) -> io::Result<()> {
+pub async fn write_message(stream: &mut TcpStream, message: &[u8]) -> io::Result<()> {
     let length = u16::try_from(message.len()).map_err(io::Error::other)?;
     stream.write_all(&[&length.to_be_bytes(), message].concat()).await
 }
