@@ -4,6 +4,8 @@
 
 mod digest;
 mod export;
+#[cfg(debug_assertions)]
+pub mod fuzzing;
 mod layer;
 mod layout;
 mod machine;

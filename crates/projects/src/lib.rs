@@ -4,6 +4,8 @@ mod checks;
 mod create;
 mod dotenv;
 mod expiry;
+#[cfg(debug_assertions)]
+pub mod fuzzing;
 mod git;
 mod import;
 mod jobs;

@@ -11,6 +11,8 @@ mod dev_server;
 mod errors;
 mod folder;
 mod format;
+#[cfg(debug_assertions)]
+pub mod fuzzing;
 mod install;
 mod logs;
 mod pack;

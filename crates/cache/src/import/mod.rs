@@ -8,7 +8,7 @@ mod tree;
 
 use std::{
     fs,
-    io::{self, ErrorKind},
+    io::{self, ErrorKind, Read},
     os::unix::fs::chroot,
     path::Path,
     thread,
@@ -36,6 +36,12 @@ impl Cache {
         self.import_within(Allowance::FOR_AN_IMAGE, id, env, layers, from).await
     }
 
+    /// For an image that is one layer. Blocks.
+    pub fn import_layer(&self, id: &ImageId, env: &Env, layer: impl Read + Send) -> Result<()> {
+        let mut allowance = Allowance::FOR_AN_IMAGE;
+        assemble(&self.drafts_dir(), &self.image_dir(id), env, || apply(layer, 1, &mut allowance))
+    }
+
     async fn import_within(
         &self,
         allowance: Allowance,
@@ -48,15 +54,7 @@ impl Cache {
         let (feeder, bodies) = body::channel(layers);
         let (drafts, destination) = (self.drafts_dir(), self.image_dir(id));
         let mut unpacking = tokio::task::spawn_blocking(move || {
-            draft::sweep(&drafts).map_err(host_failure)?;
-            let draft = Draft::new(&drafts).map_err(host_failure)?;
-            let rootfs = draft.result().join(ROOTFS);
-            fs::create_dir(&rootfs).map_err(host_failure)?;
-            confined_to(&rootfs, || unpack(bodies, allowance)).map_err(host_failure)??;
-
-            let env = serde_json::to_vec(&env).or_internal("encoding an image's environment")?;
-            fs::write(draft.result().join(ENV_FILE), env).map_err(host_failure)?;
-            draft.publish(&destination).map_err(host_failure)
+            assemble(&drafts, &destination, &env, || unpack(bodies, allowance))
         });
         let outcome = tokio::select! {
             outcome = &mut unpacking => outcome,
@@ -64,6 +62,23 @@ impl Cache {
         };
         outcome.or_internal("importing an image")?
     }
+}
+
+fn assemble(
+    drafts: &Path,
+    destination: &Path,
+    env: &Env,
+    unpack: impl FnOnce() -> Result<()> + Send,
+) -> Result<()> {
+    draft::sweep(drafts).map_err(host_failure)?;
+    let draft = Draft::new(drafts).map_err(host_failure)?;
+    let rootfs = draft.result().join(ROOTFS);
+    fs::create_dir(&rootfs).map_err(host_failure)?;
+    confined_to(&rootfs, unpack).map_err(host_failure)??;
+
+    let env = serde_json::to_vec(env).or_internal("encoding an image's environment")?;
+    fs::write(draft.result().join(ENV_FILE), env).map_err(host_failure)?;
+    draft.publish(destination).map_err(host_failure)
 }
 
 /// Runs `work` on a thread for which `root` is `/`, so that no path or symlink leads out of it.
@@ -88,13 +103,17 @@ fn unpack(mut bodies: Bodies, mut allowance: Allowance) -> Result<()> {
     let mut number = 0;
     while let Some(body) = bodies.next_body() {
         number += 1;
-        layer::apply(body, &mut allowance).map_err(|error| match error.kind() {
-            ErrorKind::StorageFull => host_failure(error),
-            _ => Code::ImageUnavailable
-                .because(format!("Layer {number} of the image cannot be unpacked: {error}.")),
-        })?;
+        apply(body, number, &mut allowance)?;
     }
     Ok(())
+}
+
+fn apply(layer: impl Read, number: usize, allowance: &mut Allowance) -> Result<()> {
+    layer::apply(layer, allowance).map_err(|error| match error.kind() {
+        ErrorKind::StorageFull => host_failure(error),
+        _ => Code::ImageUnavailable
+            .because(format!("Layer {number} of the image cannot be unpacked: {error}.")),
+    })
 }
 
 fn host_failure(error: io::Error) -> Error {

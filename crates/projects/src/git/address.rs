@@ -8,12 +8,12 @@ use url::Url;
 const ANY_USERNAME: &str = "x-access-token";
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Address {
+pub(crate) enum Address {
     Http { url: String, login: Option<(String, String)> },
     Ssh { url: String },
 }
 
-pub(super) fn parse(NewRemote { url, token, username }: NewRemote) -> Result<Address> {
+pub(crate) fn parse(NewRemote { url, token, username }: NewRemote) -> Result<Address> {
     let given = |text: Option<String>| Some(text?.trim().to_owned()).filter(|it| !it.is_empty());
     let (text, token, username) = (url.trim(), given(token), given(username));
     if text.len() > 2000 || text.contains(char::is_control) || text.starts_with('-') {
@@ -21,7 +21,10 @@ pub(super) fn parse(NewRemote { url, token, username }: NewRemote) -> Result<Add
     }
     let url = Url::parse(text).ok().filter(|_| text.contains("://"));
     let Some(mut url) = url.clone().filter(|url| matches!(url.scheme(), "http" | "https")) else {
-        let is_ssh = url.map_or_else(|| is_like_scp(text), |url| is_plain_ssh(&url));
+        let is_ssh = match text.contains("://") {
+            true => url.is_some_and(|url| is_plain_ssh(text, &url)),
+            false => is_like_scp(text),
+        };
         return match (is_ssh, token) {
             (false, _) => Err(not_an_address()),
             (true, None) => Ok(Address::Ssh { url: text.into() }),
@@ -47,9 +50,15 @@ pub(super) fn parse(NewRemote { url, token, username }: NewRemote) -> Result<Add
     Ok(Address::Http { url: url.into(), login })
 }
 
-fn is_plain_ssh(url: &Url) -> bool {
-    let has_host = url.host_str().is_some_and(|host| !host.starts_with('-'));
-    url.scheme() == "ssh" && has_host && url.password().is_none()
+/// Git reads the text itself: it decodes it first, and takes `SSH://` for the name of a helper.
+fn is_plain_ssh(text: &str, url: &Url) -> bool {
+    let is_plain = |part: &str| {
+        let part = percent_decode_str(part).decode_utf8_lossy();
+        !part.starts_with('-') && !part.contains(char::is_control)
+    };
+    text.strip_prefix("ssh://").is_some_and(is_plain)
+        && url.host_str().is_some_and(is_plain)
+        && url.password().is_none()
 }
 
 /// `git@example.com:team/shop.git`
@@ -109,6 +118,11 @@ mod tests {
             "ext::sh -c secret",
             "--upload-pack=secret",
             "git@-secret:a",
+            "git@a.test://secret",
+            "SSH://a.test/secret",
+            "ssh://-secret@a.test/shop",
+            "ssh://%2Dsecret/shop",
+            "ssh://a.test/shop%0Asecret",
             "ssh://me:secret@a.test/shop",
             "me:secret@a.test/shop",
             "https://me:secret%0Ahost=b@a.test/shop",

@@ -3,7 +3,7 @@
 //! Git obeys whoever can write the repository, so the project's sandbox never sees a credential. A
 //! [`Courier`] gets them, and only commits pass between the two.
 
-mod address;
+pub(crate) mod address;
 mod cloner;
 mod courier;
 mod local;

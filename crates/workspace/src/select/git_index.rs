@@ -10,7 +10,7 @@ use memchr::memmem;
 pub(super) const MAX_LEN: usize = 32 << 20;
 const MAX_PATHS_LEN: usize = 64 << 20;
 
-pub(super) fn decode(mut index: Vec<u8>) -> Option<State> {
+pub(crate) fn decode(mut index: Vec<u8>) -> Option<State> {
     if index.len() >= MAX_LEN || most_paths_len(&index)? > MAX_PATHS_LEN {
         return None;
     }

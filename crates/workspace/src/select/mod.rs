@@ -4,7 +4,7 @@ mod code;
 mod data;
 mod evidence;
 mod git;
-mod git_index;
+pub(crate) mod git_index;
 mod ignored;
 mod limits;
 mod summary;
