@@ -2,6 +2,7 @@
 
 mod archives;
 mod e2b;
+mod neighbours;
 mod peer;
 mod product;
 mod report;
@@ -26,7 +27,7 @@ use crate::{
 /// Times Sablon beside Docker and Podman. `scripts/bench` sets it up and runs it.
 #[derive(Parser)]
 struct Options {
-    /// Time only the rows whose names hold this text, or `archives`, `versions` or `e2b`
+    /// Time only the rows whose names hold this text, or `archives`, `versions`, `e2b` or `neighbours`
     #[arg(default_value = "")]
     only: String,
     /// How many turns each product takes at each row
@@ -44,10 +45,11 @@ async fn main() -> Result<()> {
     let options = Options::parse();
     let is_wanted = |row: &&Row| row.name.to_lowercase().contains(&options.only.to_lowercase());
     let rows: Vec<_> = ROWS.iter().filter(is_wanted).collect();
-    let [wants_archives, wants_versions, wants_e2b] =
-        ["archives", "versions", "e2b"].map(|table| table.contains(&options.only.to_lowercase()));
+    let [wants_archives, wants_versions, wants_e2b, wants_neighbours] =
+        ["archives", "versions", "e2b", "neighbours"]
+            .map(|table| table.contains(&options.only.to_lowercase()));
     ensure!(
-        wants_archives || wants_versions || wants_e2b || !rows.is_empty(),
+        wants_archives || wants_versions || wants_e2b || wants_neighbours || !rows.is_empty(),
         "no row's name holds {:?}",
         options.only
     );
@@ -56,7 +58,12 @@ async fn main() -> Result<()> {
     cache.prepare()?;
     let image = cache.image(&cache.catalog().default_image)?.context("the image is missing")?;
 
-    let settings = [("SABLON_CACHE_DIR", &*options.cache_dir), ("SABLON_MAX_RUNNING", "64")];
+    let sink = format!("{}/32", neighbours::SINK);
+    let settings = [
+        ("SABLON_CACHE_DIR", &*options.cache_dir),
+        ("SABLON_MAX_RUNNING", "64"),
+        ("SABLON_EGRESS_ALLOW", &sink),
+    ];
     let sablon = Sablon::with(&settings).await;
     if !rows.is_empty() {
         eprintln!("Starting Docker and Podman");
@@ -77,6 +84,9 @@ async fn main() -> Result<()> {
     }
     if wants_e2b {
         println!("{}\n", e2b::measure(&sablon, options.rounds).await?);
+    }
+    if wants_neighbours {
+        println!("{}\n", neighbours::measure(&sablon, options.rounds).await?);
     }
     if wants_archives {
         println!("{}", archives::measure(&sablon, options.rounds).await?);

@@ -19,7 +19,7 @@ impl Samples {
     }
 
     /// By nearest rank.
-    fn percentile(&self, percent: usize) -> f64 {
+    pub(crate) fn percentile(&self, percent: usize) -> f64 {
         self.0[(self.0.len() * percent).div_ceil(100) - 1]
     }
 }

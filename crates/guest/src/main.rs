@@ -6,6 +6,7 @@
 mod account;
 mod errors;
 mod files;
+mod gvisor;
 mod launch;
 mod network;
 mod processes;
@@ -15,23 +16,35 @@ mod services;
 mod threads;
 mod users;
 
-use std::{io, os::fd::FromRawFd, process::ExitCode, rc::Rc, time::Duration};
+use std::{
+    io,
+    os::fd::{FromRawFd, OwnedFd},
+    process::ExitCode,
+    rc::Rc,
+    time::Duration,
+};
 
 use rustix::{
     fs::Mode,
-    io::{Errno, FdFlags, fcntl_setfd},
+    io::{Errno, FdFlags, fcntl_setfd, ioctl_fionbio},
     process::{Pid, WaitOptions, getpid, umask, wait},
 };
-use sablon_protocol::guest::LISTENER_FD;
+use sablon_protocol::{guest::LISTENER_FD, wire::receive_descriptor};
 use tokio::{
-    net::UnixListener,
+    net::{UnixListener, UnixStream},
     signal::unix::{SignalKind, signal},
     task::spawn_local,
 };
 
-use crate::requests::Guest;
+use crate::{gvisor::sudo, requests::Guest};
+
+/// Out of descriptors or memory, callers wait in the backlog for this long.
+const ACCEPT_AGAIN: Duration = Duration::from_millis(50);
 
 fn main() -> ExitCode {
+    if sudo::caller::is_wanted() {
+        return sudo::caller::run();
+    }
     // Anywhere else it would edit the host's accounts and signal the host's processes.
     if getpid() != Pid::INIT {
         eprintln!("The guest runs only as PID 1 of a sandbox.");
@@ -47,22 +60,30 @@ fn main() -> ExitCode {
 }
 
 #[allow(unsafe_code)]
-fn inherited_listener() -> io::Result<std::os::unix::net::UnixListener> {
+fn inherited_listener() -> io::Result<OwnedFd> {
     // SAFETY: the machine passes this descriptor, and nothing has been opened yet.
-    let listener = unsafe { std::os::unix::net::UnixListener::from_raw_fd(LISTENER_FD) };
+    let listener = unsafe { OwnedFd::from_raw_fd(LISTENER_FD) };
     fcntl_setfd(&listener, FdFlags::CLOEXEC)?;
-    listener.set_nonblocking(true)?;
+    ioctl_fionbio(&listener, true)?;
     Ok(listener)
 }
 
 #[tokio::main(flavor = "local")]
-async fn run(listener: std::os::unix::net::UnixListener) -> io::Result<()> {
+async fn run(listener: OwnedFd) -> io::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut child_ended = signal(SignalKind::child())?;
     umask(Mode::from_raw_mode(0o022));
     account::ensure();
     let guest = Rc::new(Guest::new());
-    spawn_local(accept(UnixListener::from_std(listener)?, guest.clone()));
+    if *gvisor::IS_KERNEL {
+        // The link is there already if the layer was kept.
+        let _ = sudo::offer(guest.launcher.clone());
+        let deliveries = UnixStream::from_std(listener.into())?;
+        spawn_local(accept(async move || take_delivery(&deliveries).await, guest.clone()));
+    } else {
+        let listener = UnixListener::from_std(listener.into())?;
+        spawn_local(accept(async move || Ok(listener.accept().await?.0), guest.clone()));
+    }
 
     loop {
         tokio::select! {
@@ -80,14 +101,19 @@ async fn run(listener: std::os::unix::net::UnixListener) -> io::Result<()> {
     Ok(())
 }
 
-async fn accept(listener: UnixListener, guest: Rc<Guest>) {
+async fn accept(next: impl AsyncFn() -> io::Result<UnixStream>, guest: Rc<Guest>) {
     loop {
-        match listener.accept().await {
-            Ok((stream, _)) => drop(spawn_local(guest.clone().serve(stream))),
-            // Out of descriptors or memory. Callers wait in the backlog meanwhile.
-            Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+        match next().await {
+            Ok(stream) => drop(spawn_local(guest.clone().serve(stream))),
+            Err(_) => tokio::time::sleep(ACCEPT_AGAIN).await,
         }
     }
+}
+
+async fn take_delivery(deliveries: &UnixStream) -> io::Result<UnixStream> {
+    let connection = receive_descriptor(deliveries).await?;
+    ioctl_fionbio(&connection, true)?;
+    UnixStream::from_std(connection.into())
 }
 
 #[derive(PartialEq)]

@@ -11,8 +11,8 @@ use serde::Serialize;
 use tokio::net::{TcpStream, UnixStream};
 
 use crate::{
-    errors::Explain, files, launch::Launcher, network, processes::Processes, services::Services,
-    threads::on_thread,
+    errors::Explain, files, gvisor, launch::Launcher, network, processes::Processes,
+    services::Services, threads::on_thread,
 };
 
 pub(crate) struct Guest {
@@ -102,6 +102,9 @@ impl Guest {
                 reply(writer, while_wanted(reader, files::search(search)).await?).await
             }
             Request::Watch { path } => while_wanted(reader, files::watch(&path, writer)).await,
+            Request::Announce { within_ms } => {
+                reply(writer, gvisor::announce(Duration::from_millis(within_ms)).await?).await
+            }
             Request::Anywhere(at, action) => files::anywhere(at, action, reader, writer).await,
 
             Request::Ports => reply(writer, on_thread(network::ports).await?).await,

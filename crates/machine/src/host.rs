@@ -5,7 +5,10 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use sablon_cache::{Cache, Image};
 use sablon_network::Network;
-use sablon_protocol::{Code, Id, machine::Shape};
+use sablon_protocol::{
+    Code, Id,
+    machine::{Kernel, Shape},
+};
 use tokio::sync::watch;
 
 use crate::{Config, Paths, container::Container, platform::Platform, volume::Volumes};
@@ -40,6 +43,10 @@ impl Host {
         let host =
             Self { paths, cache, network, platform, volumes, runtime, disk_floor, is_disk_full };
         Ok((Arc::new(host), survivors))
+    }
+
+    pub(crate) fn kernel(&self) -> Kernel {
+        Kernel::of_runtime(&self.runtime)
     }
 
     /// With no shelf, the shared cache.

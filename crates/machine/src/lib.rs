@@ -5,6 +5,7 @@
 
 mod cgroup;
 mod container;
+mod fairness;
 mod host;
 mod logs;
 mod paging;
@@ -78,6 +79,7 @@ impl Machine {
         tokio::select! {
             () = service::serve(&self.listener, self.server, &self.sandboxes) => {}
             () = pressure::watch(&self.sandboxes, self.floors) => {}
+            () = fairness::keep(&self.sandboxes) => {}
             () = shutdown => {}
         }
         self.sandboxes.pool.keep_ready(None).await;

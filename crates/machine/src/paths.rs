@@ -13,10 +13,11 @@
 use std::{
     fs::{self, DirBuilder, Permissions},
     io,
+    net::Shutdown,
     os::unix::{
         ffi::OsStrExt,
         fs::{DirBuilderExt, PermissionsExt, chown},
-        net::UnixListener,
+        net::{UnixDatagram, UnixListener},
     },
     path::{Path, PathBuf},
 };
@@ -106,12 +107,23 @@ pub(crate) fn make_dir(dir: &Path, mode: u32) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(mode).create(dir)
 }
 
-/// Binds a socket in the sockets folder, whose own mode decides who may connect.
 pub(crate) fn listen(socket: &Path) -> anyhow::Result<UnixListener> {
+    bind(socket, UnixListener::bind)
+}
+
+/// A socket for datagrams, with which its holder can send to nobody.
+pub(crate) fn receive_at(socket: &Path) -> anyhow::Result<UnixDatagram> {
+    let receiver = bind(socket, UnixDatagram::bind)?;
+    receiver.shutdown(Shutdown::Write)?;
+    Ok(receiver)
+}
+
+/// Binds a socket in the sockets folder, whose own mode decides who may connect.
+fn bind<'a, T>(socket: &'a Path, bind: fn(&'a Path) -> io::Result<T>) -> anyhow::Result<T> {
     remove_if_present(socket)?;
-    let listener = UnixListener::bind(socket).context("cannot bind a socket")?;
+    let bound = bind(socket).context("cannot bind a socket")?;
     fs::set_permissions(socket, Permissions::from_mode(0o666))?;
-    Ok(listener)
+    Ok(bound)
 }
 
 /// Removes a file or a folder of our own making.

@@ -7,8 +7,9 @@ use rustix::{
     mount::{FsOpenFlags, fsopen},
     system::uname,
 };
+use sablon_protocol::machine::Kernel;
 
-use crate::{cgroup, volume::LOOP_CONTROL};
+use crate::{cgroup, container::gvisor, volume::LOOP_CONTROL};
 
 const KERNEL: (u32, u32) = (5, 19);
 const FIRST_BUILD_BYTES: u64 = 4 << 30;
@@ -50,6 +51,7 @@ pub fn check_host(runtime: &Path, data_dir: &Path, cache_dir: &Path) -> Vec<Chec
         storage(cache_dir, "SABLON_CACHE_DIR"),
         program(runtime),
     ];
+    checks.extend((Kernel::of_runtime(runtime) == Kernel::Gvisor).then(|| recent_gvisor(runtime)));
     checks.extend(["mkfs.ext4", "mkswap", "nft", "useradd"].map(|name| program(name.as_ref())));
     if !sablon_cache::Cache::is_prepared(cache_dir) {
         checks.extend(sablon_cache::PROGRAMS.iter().map(|name| program(name.as_ref())));
@@ -69,6 +71,14 @@ fn kernel() -> Check {
         need,
         version >= KERNEL,
         format!("This is {release}. Install a newer kernel, and reboot."),
+    )
+}
+
+fn recent_gvisor(runtime: &Path) -> Check {
+    check(
+        format!("gVisor {} or later", gvisor::OLDEST_RELEASE),
+        gvisor::release(runtime) >= Some(gvisor::OLDEST_RELEASE),
+        "Install `runsc` from Debian 13 or later, or from https://gvisor.dev.",
     )
 }
 

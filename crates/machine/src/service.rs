@@ -33,6 +33,7 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
     let (host, to) = (sandboxes.host.clone(), &mut writer);
     match reader.message().await? {
         Request::Catalog => reply(to, Ok(host.cache.catalog())).await,
+        Request::Kernel => reply(to, Ok(host.kernel())).await,
         Request::Watch => {
             let mut events = sandboxes.events.lock().await;
             reply(to, Ok(sandboxes.containers().await)).await?;

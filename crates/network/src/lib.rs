@@ -24,7 +24,7 @@ mod survey;
 mod sysctl;
 mod upkeep;
 
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::BorrowedFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -36,7 +36,6 @@ use tokio::task::JoinSet;
 pub use crate::addresses::SLOTS;
 use crate::host::Host;
 use crate::namespace::{Namespace, on_own_thread};
-pub use crate::outbound::Restriction;
 use crate::outbound::Restrictions;
 use crate::router::Router;
 use crate::upkeep::Upkeep;
@@ -60,17 +59,18 @@ pub struct Network {
 impl Network {
     /// Makes the network, or adopts the one that an earlier run left without cutting a connection.
     pub async fn open(config: Config) -> Result<Self> {
-        let (router, upkeep, relay) = on_own_thread(move || {
+        let (router, upkeep, relay, restrictions) = on_own_thread(move || {
             let host = Host::new(&config.instance, &config.run_dir)?;
             let router = Arc::new(Router::open(&config.run_dir)?);
             let upkeep = Upkeep::begin(host, router.clone(), &config.allow)?;
             let relay = router.namespace().within(dns::Relay::bind)?;
-            Ok((router, upkeep, relay))
+            let restrictions = Arc::new(Restrictions::adopt(router.clone())?);
+            Ok((router, upkeep, relay, restrictions))
         })
         .await
         .context("cannot set up the sandboxes' network")?;
 
-        let (mut tasks, restrictions) = (JoinSet::new(), Arc::<Restrictions>::default());
+        let mut tasks = JoinSet::new();
         relay.serve(&mut tasks, &restrictions)?;
         tasks.spawn(upkeep.run());
         Ok(Self { router, restrictions, _tasks: tasks })
@@ -84,22 +84,17 @@ impl Network {
     /// Connects a sandbox's network namespace, taking the slot from any that had it.
     /// A namespace that is already connected keeps its link and its connections.
     pub async fn plug(&self, slot: u16, namespace: BorrowedFd<'_>) -> Result<()> {
-        let router = self.router.clone();
+        let (router, restrictions) = (self.router.clone(), self.restrictions.clone());
         let sandbox = Namespace::from(namespace.try_clone_to_owned()?);
-        on_own_thread(move || router.plug(slot, &sandbox))
+        on_own_thread(move || restrictions.note_link(slot, router.plug(slot, &sandbox)?))
             .await
             .context("cannot connect the sandbox to the network")
     }
 
     /// Replaces the sandbox's own rules. They apply to the connections that it has, too.
-    pub async fn restrict(
-        &self,
-        slot: u16,
-        namespace: OwnedFd,
-        outbound: Outbound,
-    ) -> Result<Arc<Restriction>> {
-        let (all, address) = (self.restrictions.clone(), addresses::of_slot(slot)?);
-        on_own_thread(move || all.impose(address, namespace.into(), outbound))
+    pub async fn restrict(&self, slot: u16, outbound: Outbound) -> Result<()> {
+        let restrictions = self.restrictions.clone();
+        on_own_thread(move || restrictions.impose(slot, outbound))
             .await
             .context("cannot set the sandbox's outbound rules")
     }

@@ -1,47 +1,88 @@
-//! One sandbox's own rules. They are in its namespace, so they end with it, and nobody inside has
-//! the capability to change them. A host name is allowed by allowing the addresses that the relay
-//! gives that sandbox for it.
+//! Each sandbox's own rules. They are in the router, out of reach of anything in the sandbox, and
+//! go by the index of its link, which no later sandbox is given. A host name is allowed by allowing
+//! the addresses that the relay gives that sandbox for it.
 
 use std::collections::{HashMap, HashSet};
 use std::net::{IpAddr, Ipv4Addr};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use sablon_protocol::api::Outbound;
 use simple_dns::rdata::RData;
 use simple_dns::{Packet, RCODE};
 
-use crate::namespace::{Namespace, on_own_thread};
-use crate::{program, rules};
+use crate::namespace::on_own_thread;
+use crate::router::Router;
+use crate::{addresses, program, rules};
 
-/// The relay follows a sandbox's rules for as long as this is kept.
-pub struct Restriction {
-    namespace: Namespace,
-    outbound: Outbound,
+struct Restriction {
+    link: u32,
+    /// Unknown for rules that an earlier process made, until they are imposed again.
+    outbound: Option<Outbound>,
     learnt: tokio::sync::Mutex<HashSet<Ipv4Addr>>,
 }
 
-#[derive(Default)]
-pub(crate) struct Restrictions(Mutex<HashMap<IpAddr, Weak<Restriction>>>);
+pub(crate) struct Restrictions {
+    router: Arc<Router>,
+    by_address: Mutex<HashMap<IpAddr, Arc<Restriction>>>,
+    /// The links that have rules in the router. Whoever changes any holds this.
+    ruled: Mutex<HashSet<u32>>,
+}
 
 impl Restrictions {
-    /// What an earlier process learnt is kept, so that a restart of Sablon cuts no connection.
-    pub(crate) fn impose(
-        &self,
-        sandbox: Ipv4Addr,
-        namespace: Namespace,
-        outbound: Outbound,
-    ) -> Result<Arc<Restriction>> {
-        let before = self.of(sandbox.into());
-        if let Some(same) = before.as_ref().filter(|before| before.outbound == outbound) {
-            return Ok(same.clone());
+    pub(crate) fn adopt(router: Arc<Router>) -> Result<Self> {
+        let chains = router.namespace().within(|| {
+            program::nft(&rules::outbound_table())?;
+            program::run("nft", &["list", "chains"])
+        })?;
+        let ruled: HashSet<_> = rules::links_with_rules(&chains).collect();
+        let mut by_address = HashMap::new();
+        for (slot, link) in router.links()?.into_iter().filter(|(_, link)| ruled.contains(link)) {
+            let unknown = Restriction { link, outbound: None, learnt: Default::default() };
+            by_address.insert(addresses::of_slot(slot)?.into(), unknown.into());
         }
-        let script = rules::outbound(&outbound, before.is_some());
-        namespace.within(|| program::nft(&script))?;
-        let restriction = Arc::new(Restriction { namespace, outbound, learnt: Default::default() });
-        self.0.lock().insert(sandbox.into(), Arc::downgrade(&restriction));
-        Ok(restriction)
+        Ok(Self { router, by_address: by_address.into(), ruled: ruled.into() })
+    }
+
+    /// What an earlier process learnt is kept, so that a restart of Sablon cuts no connection.
+    /// The rules of sandboxes that have ended go meanwhile.
+    pub(crate) fn impose(&self, slot: u16, outbound: Outbound) -> Result<()> {
+        let (sandbox, mut ruled) = (addresses::of_slot(slot)?.into(), self.ruled.lock());
+        let before = self.of(sandbox);
+        let known = before.as_ref().and_then(|before| before.outbound.as_ref());
+        if known == Some(&outbound) || before.is_none() && outbound.is_open() {
+            return Ok(());
+        }
+        let links = self.router.links()?;
+        let link = *links.get(&slot).context("it has no link to the router")?;
+        let mut kept = &*ruled & &links.into_values().collect();
+        let mut script = String::new();
+        if outbound.is_open() {
+            kept.remove(&link);
+        } else {
+            kept.insert(link);
+            script += &rules::outbound(link, &outbound, known.is_some());
+        }
+        script.extend(ruled.difference(&kept).copied().map(rules::outbound_removal));
+        self.router.namespace().within(|| program::nft(&script))?;
+
+        let restriction =
+            Restriction { link, outbound: Some(outbound), learnt: Default::default() };
+        let mut by_address = self.by_address.lock();
+        by_address.insert(sandbox, restriction.into());
+        by_address.retain(|_, restriction| kept.contains(&restriction.link));
+        *ruled = kept;
+        Ok(())
+    }
+
+    /// Forgets the rules of whichever sandbox had this slot before the one with this link.
+    pub(crate) fn note_link(&self, slot: u16, link: u32) -> Result<()> {
+        let (sandbox, mut by_address) = (addresses::of_slot(slot)?.into(), self.by_address.lock());
+        if by_address.get(&sandbox).is_some_and(|restriction| restriction.link != link) {
+            by_address.remove(&sandbox);
+        }
+        Ok(())
     }
 
     /// Answers a sandbox's query as its rules say. `ask` is the way to the resolvers.
@@ -52,10 +93,11 @@ impl Restrictions {
         ask: impl Future<Output = Option<Vec<u8>>>,
     ) -> Option<Vec<u8>> {
         let Some(restriction) = self.of(sandbox) else { return ask.await };
-        let (Outbound { allow, .. }, query) = (&restriction.outbound, Packet::parse(query).ok()?);
+        // While its rules are unknown it gets no answer, and asks again.
+        let (outbound, query) = (restriction.outbound.as_ref()?, Packet::parse(query).ok()?);
         let is_allowed = matches!(&query.questions[..], [question]
-            if allow.iter().any(|allowed| allowed.names(&question.qname.to_string())));
-        if !is_allowed && restriction.outbound.is_closed_by_default() {
+            if outbound.allow.iter().any(|allowed| allowed.names(&question.qname.to_string())));
+        if !is_allowed && outbound.is_closed_by_default() {
             let mut refusal = Packet::new_reply(query.id());
             (refusal.questions, *refusal.rcode_mut()) = (query.questions, RCODE::Refused);
             return refusal.build_bytes_vec().ok();
@@ -65,7 +107,7 @@ impl Restrictions {
         let still_holds = self.of(sandbox).is_some_and(|now| Arc::ptr_eq(&now, &restriction));
         if is_allowed
             && still_holds
-            && let Err(error) = restriction.learn(&answer).await
+            && let Err(error) = self.learn(&restriction, &answer).await
         {
             tracing::warn!("cannot allow the addresses of a host name: {error:#}");
         }
@@ -73,13 +115,11 @@ impl Restrictions {
     }
 
     fn of(&self, sandbox: IpAddr) -> Option<Arc<Restriction>> {
-        self.0.lock().get(&sandbox)?.upgrade()
+        self.by_address.lock().get(&sandbox).cloned()
     }
-}
 
-impl Restriction {
-    async fn learn(self: &Arc<Self>, answer: &[u8]) -> Result<()> {
-        let mut learnt = self.learnt.lock().await;
+    async fn learn(&self, restriction: &Restriction, answer: &[u8]) -> Result<()> {
+        let mut learnt = restriction.learnt.lock().await;
         let new: Vec<_> = (Packet::parse(answer)?.answers.iter())
             .filter_map(|record| match &record.rdata {
                 RData::A(it) => Some(Ipv4Addr::from_bits(it.address)),
@@ -88,8 +128,8 @@ impl Restriction {
             .filter(|address| !learnt.contains(address))
             .collect();
         if !new.is_empty() {
-            let (this, script) = (self.clone(), rules::learnt(&new));
-            on_own_thread(move || this.namespace.within(|| program::nft(&script))).await?;
+            let (router, script) = (self.router.clone(), rules::learnt(restriction.link, &new));
+            on_own_thread(move || router.namespace().within(|| program::nft(&script))).await?;
             learnt.extend(new);
         }
         Ok(())

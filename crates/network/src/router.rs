@@ -1,5 +1,6 @@
 //! The namespace between the sandboxes and the host.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -8,11 +9,13 @@ use anyhow::{Context, Result};
 use crate::addresses::{self, GATEWAY};
 use crate::cable::Cable;
 use crate::namespace::Namespace;
-use crate::netlink::{LOOPBACK, Netlink};
+use crate::netlink::{LOOPBACK, Link, Netlink};
 use crate::survey::ETHERNET_MTU;
 use crate::sysctl;
 
 const PIN: &str = "router";
+/// With its slot, the name of a sandbox's link.
+const LINK: &str = "s";
 
 pub(crate) struct Router {
     namespace: Namespace,
@@ -45,14 +48,22 @@ impl Router {
         self.mtu.store(mtu, Ordering::Relaxed);
     }
 
-    pub(crate) fn plug(&self, slot: u16, sandbox: &Namespace) -> Result<()> {
+    /// The index of each slot's link.
+    pub(crate) fn links(&self) -> Result<HashMap<u16, u32>> {
+        let links = self.namespace.within(|| Netlink::open()?.links())?.into_iter();
+        let by_slot = |link: Link| Some((link.name.strip_prefix(LINK)?.parse().ok()?, link.index));
+        Ok(links.filter_map(by_slot).collect())
+    }
+
+    /// Returns the index of the sandbox's link.
+    pub(crate) fn plug(&self, slot: u16, sandbox: &Namespace) -> Result<u32> {
         let cable = Cable {
-            name: &format!("s{slot}"),
+            name: &format!("{LINK}{slot}"),
             inner: sandbox,
             address: addresses::of_slot(slot)?,
             gateway: GATEWAY,
             mtu: self.mtu.load(Ordering::Relaxed),
         };
-        self.namespace.within(|| cable.connect(&Netlink::open()?)).map(drop)
+        self.namespace.within(|| cable.connect(&Netlink::open()?))
     }
 }

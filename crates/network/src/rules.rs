@@ -12,6 +12,14 @@ use crate::cable::UPLINK;
 
 /// For each sandbox, so that none can fill the host's connection table.
 const MAX_CONNECTIONS: u32 = 4096;
+/// A connection that has closed no longer counts, but stays in that table for two minutes.
+const CONNECTION_RATE: &str = "500/second burst 8192 packets";
+/// The relay's work is not charged to the sandbox that asks.
+const QUERY_RATE: &str = "500/second burst 2048 packets";
+const MAX_LEARNT: u32 = 65_535;
+
+/// With the index of its link, the name of a sandbox's own chain.
+const CHAIN: &str = "sandbox";
 
 const REFUSE: &str = "chain refuse {
     meta l4proto tcp reject with tcp reset
@@ -38,6 +46,8 @@ table inet sablon {{
   {private}
   {host}
   set connections {{ type ipv4_addr; size 65535; flags dynamic; }}
+  set connecting {{ type ipv4_addr; size 65535; flags dynamic, timeout; timeout 1m; }}
+  set querying {{ type ipv4_addr; size 65535; flags dynamic, timeout; timeout 1m; }}
   {REFUSE}
 
   chain sources {{
@@ -60,6 +70,7 @@ table inet sablon {{
     iifname "{UPLINK}" ct state established,related accept
     iifname "{UPLINK}" drop
     jump destinations
+    ct state new update @connecting {{ ip saddr limit rate over {CONNECTION_RATE} }} counter drop
     ct state new add @connections {{ ip saddr ct count over {MAX_CONNECTIONS} }} goto refuse
     ct state != invalid accept
     meta l4proto tcp goto refuse
@@ -67,6 +78,7 @@ table inet sablon {{
 
   chain input {{
     type filter hook input priority filter; policy drop;
+    update @querying {{ ip saddr limit rate over {QUERY_RATE} }} counter drop
     iifname != "{UPLINK}" ip daddr {GATEWAY} meta l4proto {{ tcp, udp }} th dport 53 accept
     goto refuse
   }}
@@ -123,8 +135,30 @@ table inet {name} {{
     )
 }
 
-/// One sandbox's rules, for its own namespace. The relay is open to it if it has names to look up.
-pub(crate) fn outbound(outbound: &Outbound, forgets_learnt: bool) -> String {
+/// Sends each sandbox that has rules of its own to its chain, by the index of its link. It is apart
+/// from the router's other table, which is replaced whole.
+pub(crate) fn outbound_table() -> String {
+    format!(
+        r#"table inet outbound {{
+  map sandboxes {{ type iface_index : verdict; }}
+  chain refuse {{}}
+  chain forward {{ type filter hook forward priority filter - 10; }}
+  chain input {{ type filter hook input priority filter - 10; }}
+}}
+flush chain inet outbound refuse
+flush chain inet outbound forward
+flush chain inet outbound input
+table inet outbound {{
+  {REFUSE}
+  chain forward {{ iif vmap @sandboxes; }}
+  chain input {{ iif vmap @sandboxes; }}
+}}
+"#
+    )
+}
+
+/// One sandbox's rules. The relay is open to it if it has names to look up.
+pub(crate) fn outbound(link: u32, outbound: &Outbound, forgets_learnt: bool) -> String {
     let ranges = |list: &[Destination]| -> Vec<_> {
         let ranges = list.iter().filter_map(Destination::range);
         ranges.map(|(address, prefix)| Ipv4Net::new_assert(address, prefix).trunc()).collect()
@@ -133,35 +167,60 @@ pub(crate) fn outbound(outbound: &Outbound, forgets_learnt: bool) -> String {
     if allowed.len() < outbound.allow.len() || !outbound.is_closed_by_default() {
         allowed.push(GATEWAY.into());
     }
-    let allowed = set("allowed", "ipv4_addr", allowed);
-    let denied = set("denied", "ipv4_addr", ranges(&outbound.deny));
-    let forget = if forgets_learnt { "flush set inet outbound learnt" } else { "" };
+    let allowed = set(&format!("allowed{link}"), "ipv4_addr", allowed);
+    let denied = set(&format!("denied{link}"), "ipv4_addr", ranges(&outbound.deny));
+    let forget = format!("flush set inet outbound learnt{link}");
+    let (forget, declare) = (if forgets_learnt { &forget } else { "" }, outbound_parts(link));
     format!(
-        r#"table inet outbound {{
-  set learnt {{ type ipv4_addr; size 65535; }}
-  set allowed {{ type ipv4_addr; flags interval; auto-merge; }}
-  set denied {{ type ipv4_addr; flags interval; auto-merge; }}
-}}
-flush table inet outbound
-flush set inet outbound allowed
-flush set inet outbound denied
+        r#"{declare}
+flush chain inet outbound {CHAIN}{link}
+flush set inet outbound allowed{link}
+flush set inet outbound denied{link}
 {forget}
 table inet outbound {{
   {allowed}
   {denied}
-  {REFUSE}
-
-  chain output {{
-    type filter hook output priority filter
-    oifname "{UPLINK}" ip daddr != @allowed ip daddr != @learnt ip daddr @denied goto refuse
+  chain {CHAIN}{link} {{
+    ip daddr != @allowed{link} ip daddr != @learnt{link} ip daddr @denied{link} goto refuse
   }}
 }}
 "#
     )
 }
 
-pub(crate) fn learnt(addresses: &[Ipv4Addr]) -> String {
-    addresses.iter().map(|it| format!("add element inet outbound learnt {{ {it} }}\n")).collect()
+pub(crate) fn outbound_removal(link: u32) -> String {
+    let declare = outbound_parts(link);
+    format!(
+        r#"{declare}
+delete element inet outbound sandboxes {{ {link} }}
+delete chain inet outbound {CHAIN}{link}
+delete set inet outbound allowed{link}
+delete set inet outbound denied{link}
+delete set inet outbound learnt{link}
+"#
+    )
+}
+
+fn outbound_parts(link: u32) -> String {
+    format!(
+        r#"table inet outbound {{
+  set learnt{link} {{ type ipv4_addr; size {MAX_LEARNT}; }}
+  set allowed{link} {{ type ipv4_addr; flags interval; auto-merge; }}
+  set denied{link} {{ type ipv4_addr; flags interval; auto-merge; }}
+  chain {CHAIN}{link} {{}}
+}}
+add element inet outbound sandboxes {{ {link} : jump {CHAIN}{link} }}"#
+    )
+}
+
+/// The links that have rules, from what `nft list chains` prints.
+pub(crate) fn links_with_rules(chains: &str) -> impl Iterator<Item = u32> {
+    chains.split_whitespace().filter_map(|word| word.strip_prefix(CHAIN)?.parse().ok())
+}
+
+pub(crate) fn learnt(link: u32, addresses: &[Ipv4Addr]) -> String {
+    let add = |address| format!("add element inet outbound learnt{link} {{ {address} }}\n");
+    addresses.iter().map(add).collect()
 }
 
 /// Declares the table first, so that there is one to delete.

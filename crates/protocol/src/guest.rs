@@ -13,10 +13,13 @@ use crate::{
     api::{Move, Precondition, Search, TerminalSize},
 };
 
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
-/// The listening socket. It is bound on the host, out of the sandbox's reach.
+/// The listening socket. It is bound on the host, out of the sandbox's reach. gVisor cannot accept
+/// on a socket of the host's, so there it takes datagrams, each of which carries a connection.
 pub const LISTENER_FD: i32 = 3;
+/// The guest's argument when it runs on gVisor.
+pub const ON_GVISOR: &str = "--on-gvisor";
 pub const BINARY: &str = "/.sablon/guest";
 pub const WORKSPACE: &str = "/workspace";
 pub const DATA: &str = "/data";
@@ -82,6 +85,8 @@ pub enum Request {
     Search(Search),
     /// → `()` once changes are noticed, then a `Change` for each.
     Watch { path: String },
+    /// Makes sure that watchers hear of what the host has lately changed in the workspace. → `()`
+    Announce { within_ms: u64 },
     /// → As the action says.
     Anywhere(Location, FileAction),
 

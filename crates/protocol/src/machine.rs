@@ -36,6 +36,8 @@ impl Sockets {
 pub enum Request {
     /// → `Catalog`
     Catalog,
+    /// → `Kernel`, that of new containers.
+    Kernel,
     /// → `Vec<(Container, bool)>`, those that exist and whether each is frozen;
     /// then an `Event` for each thing that befalls one
     /// of them, or the host.
@@ -84,6 +86,23 @@ pub enum Request {
     ImportImage { image: ImageId, shelf: Option<Id>, env: Env, layers: usize },
     /// Removes the other images of a shelf, which no container may be using. → `()`
     KeepOnShelf { shelf: Id, images: Vec<ImageId> },
+}
+
+/// What answers a container's system calls.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kernel {
+    #[default]
+    Host,
+    Gvisor,
+}
+
+impl Kernel {
+    /// gVisor is known by its program's name.
+    pub fn of_runtime(program: &Path) -> Self {
+        let name = program.file_name().unwrap_or_default();
+        if name.as_encoded_bytes().starts_with(b"runsc") { Self::Gvisor } else { Self::Host }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -15,6 +15,7 @@ use bytes::{Buf, BufMut, Bytes, BytesMut};
 use futures::StreamExt;
 use rustix::{
     cmsg_space,
+    io::Errno,
     net::{
         RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
         SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
@@ -24,7 +25,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, Chain, Interest, Join, join},
     net::{
-        UnixStream,
+        UnixDatagram, UnixStream,
         unix::{OwnedReadHalf, OwnedWriteHalf},
     },
 };
@@ -58,9 +59,30 @@ pub async fn call<T: DeserializeOwned>(
 
 /// Sends a request on a new connection, whose first message will be the reply.
 pub async fn send(socket: &Path, request: &impl Serialize) -> io::Result<Connection> {
-    let mut connection = Connection::new(UnixStream::connect(socket).await?);
+    let mut connection = Connection::new(connect(socket).await?);
     connection.writer.message(request).await?;
     Ok(connection)
+}
+
+/// A socket that takes datagrams is sent one end of a new pair.
+async fn connect(socket: &Path) -> io::Result<UnixStream> {
+    match UnixStream::connect(socket).await {
+        Err(error) if Errno::from_io_error(&error) == Some(Errno::PROTOTYPE) => {
+            let (courier, (ours, theirs)) = (UnixDatagram::unbound()?, UnixStream::pair()?);
+            courier.connect(socket)?;
+            let send = || send_descriptor(courier.as_fd(), theirs.as_fd());
+            courier.async_io(Interest::WRITABLE, send).await.map(|()| ours)
+        }
+        connected => connected,
+    }
+}
+
+fn send_descriptor(socket: BorrowedFd, file: BorrowedFd) -> io::Result<()> {
+    let (mut space, files) = ([MaybeUninit::uninit(); cmsg_space!(ScmRights(1))], [file]);
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(&files));
+    sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)?;
+    Ok(())
 }
 
 pub struct Connection {
@@ -144,13 +166,7 @@ impl Writer {
     /// Passes an open file, outside any frame. The peer takes it with [`receive_descriptor`].
     pub async fn descriptor(&mut self, file: BorrowedFd<'_>) -> io::Result<()> {
         let socket: &UnixStream = self.0.as_ref();
-        let send = || {
-            let (mut space, files) = ([MaybeUninit::uninit(); cmsg_space!(ScmRights(1))], [file]);
-            let mut control = SendAncillaryBuffer::new(&mut space);
-            control.push(SendAncillaryMessage::ScmRights(&files));
-            Ok(sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)?)
-        };
-        socket.async_io(Interest::WRITABLE, send).await.map(drop)
+        socket.async_io(Interest::WRITABLE, || send_descriptor(socket.as_fd(), file)).await
     }
 
     async fn send(&mut self, kind: u8, payload: &[u8]) -> io::Result<()> {

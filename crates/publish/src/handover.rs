@@ -8,7 +8,7 @@ use sablon_protocol::{
     Code, Env, Id, Result,
     api::{Cause, Image, OutOfMemory, Purpose, ReleaseState},
     guest::{Program, ServiceCommand},
-    machine::{Files, Fittings},
+    machine::{Files, Fittings, Kernel},
 };
 use sablon_sandboxes::{Quota, Request, Retention, Sandbox, ServiceSpec, Spec};
 use tokio::task::JoinSet;
@@ -92,7 +92,9 @@ impl App {
             }
             None => false,
         };
-        is_live_one || next.plan.exclusive || record.edits.exclusive
+        // Each gVisor keeps its file locks to itself, so not even SQLite could be shared.
+        let locks_fail = self.context.sandboxes.kernel() == Kernel::Gvisor;
+        locks_fail || is_live_one || next.plan.exclusive || record.edits.exclusive
     }
 
     fn spec_of(&self, release: &ReleaseRecord, built: &Built, app: Spec, data: Id) -> Result<Spec> {

@@ -31,7 +31,7 @@ impl Sandbox {
             if was_open && this.record().spec.outbound.is_open() {
                 Ok(())
             } else {
-                this.restrict().await
+                this.restrict_with_apps().await
             }
         });
         edited.await.map_err(Error::internal)??;

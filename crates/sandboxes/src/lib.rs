@@ -56,7 +56,7 @@ pub use idle::IdleLimits;
 pub use images::Images;
 pub use registry::Sandboxes;
 pub use sablon_lifecycle::{Quota, Request, Retention, Sealed, ServiceSpec, Spec, Visitors};
-use sablon_protocol::machine::Sockets;
+use sablon_protocol::machine::{Kernel, Sockets};
 pub use sandbox::Sandbox;
 pub use streams::{Output, ProcessInput, ProcessOutput};
 pub use throwaway::Throwaway;
@@ -82,6 +82,9 @@ struct Context {
     shelf: archive::Shelf,
     /// Each archive takes every core, so few are written at once.
     archivers: tokio::sync::Semaphore,
+    /// Outbound rules are sent one at a time, so that the latest are the last to arrive.
+    restricting: tokio::sync::Mutex<()>,
+    kernel: Kernel,
     scratch_dir: PathBuf,
     vault: Vault,
     start_timeout: Duration,

@@ -42,6 +42,10 @@ impl Sandbox {
                 if (is_done && !follow) || (has_caught_up && !sandbox.log_may_have_grown().await) {
                     break;
                 }
+                // However fast a service writes, following it costs one read for each interval.
+                if is_done && !has_caught_up {
+                    sleep(FOLLOW_INTERVAL).await;
+                }
                 let wanted = range.end;
                 (range, text) = sandbox.read_log(&service, wanted).await?;
                 // Between a volume and its archive, a log reads as empty for a moment.

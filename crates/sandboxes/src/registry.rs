@@ -6,7 +6,7 @@ use sablon_lifecycle::{Request, Spec, Transition};
 use sablon_protocol::{
     Code, Id, Result,
     api::{Cause, SandboxView, State},
-    machine::{self, Catalog, Container, Event, Files, Starter},
+    machine::{self, Catalog, Container, Event, Files, Kernel, Starter},
     wire::Reader,
 };
 use sablon_store::{SandboxRecord, Store};
@@ -51,6 +51,8 @@ impl Sandboxes {
             places: Places::new(config.max_running),
             shelf: Shelf::in_folder(config.archive_dir, &config.scratch_dir)?,
             archivers: Semaphore::new(2),
+            restricting: Default::default(),
+            kernel: machine.ask(machine::Request::Kernel).await?,
             scratch_dir: config.scratch_dir,
             vault: config.vault,
             start_timeout: config.start_timeout,
@@ -95,6 +97,11 @@ impl Sandboxes {
 
     pub fn images(&self) -> &Images {
         &self.context.images
+    }
+
+    /// That of new containers.
+    pub fn kernel(&self) -> Kernel {
+        self.context.kernel
     }
 
     pub fn starters(&self) -> &[Starter] {

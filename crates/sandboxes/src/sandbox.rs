@@ -43,7 +43,6 @@ pub(crate) struct Live {
     pub(crate) activity: Activity,
     /// What the guest was last told to run.
     pub(crate) applied: tokio::sync::Mutex<Option<Configuration>>,
-    pub(crate) restricting: tokio::sync::Mutex<()>,
     pub(crate) progress: watch::Sender<Advance>,
     pub(crate) samples: Mutex<Samples>,
     console: Console,
@@ -63,7 +62,6 @@ impl Live {
         Self {
             activity: Activity::since(active_at),
             applied: Default::default(),
-            restricting: Default::default(),
             progress: Default::default(),
             samples: Default::default(),
             console: Default::default(),

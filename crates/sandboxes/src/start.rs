@@ -76,9 +76,7 @@ async fn boot(sandbox: &Sandbox, generation: u64) -> Result<Guest> {
         }
         started => started?,
     };
-    if !sandbox.record().spec.outbound.is_open() {
-        sandbox.restrict().await?;
-    }
+    sandbox.restrict_if_ruled().await?;
     let guest = Guest::new(&context.machine.sockets, container.id);
     let hello = guest.call::<u32>(&guest::Request::Hello, context.start_timeout).await;
     hello.map_err(|_| died_starting())?.0?;

@@ -1,11 +1,13 @@
 //! Versions of the code. A worker keeps their files on the volume, and the store their list.
 
 use sablon_lifecycle::Request::Work;
+use std::time::Instant;
+
 use sablon_protocol::{
     Code, Error, Id, Result,
     api::{Cause, Diff, Restored, Version, VersionKind},
     code::{Job, Saved, Tree},
-    step,
+    guest, step,
 };
 use serde::de::DeserializeOwned;
 
@@ -55,9 +57,14 @@ impl Sandbox {
             let (wanted, undone) = (find(&all, &id)?.clone(), undone_since(&all, &id));
             let present = turn.save(VersionKind::BeforeRestore, String::new()).await?;
             step("version-present-saved")?;
+            let began = Instant::now();
             let kept = turn
                 .work(Job::Restore { from: present.tree, to: wanted.clone().into(), undone })
-                .await?;
+                .await;
+            let within_ms = began.elapsed().as_millis() as u64;
+            // An older guest does not know this, and has no need of it.
+            _ = turn.guest.ask::<()>(&guest::Request::Announce { within_ms }).await;
+            let kept = kept?;
             step("version-restored")?;
             sandbox.context.store.set_current_version(&sandbox.id, &id).await?;
             let previous = Version { current: present.version.id == id, ..present.version };

@@ -78,6 +78,22 @@ impl Store {
         remove.execute(&self.writer).await.or_internal("removing a release").map(drop)
     }
 
+    /// Pairs a project's own sandbox with each of its apps' and builds', given one of the two.
+    pub async fn own_and_app_sandboxes(&self, either: &Id) -> Result<Vec<(Id, Id)>> {
+        query(
+            "SELECT projects.sandbox_id AS own, sandboxes.id AS app FROM projects
+             JOIN ledger_subjects AS subjects ON project_id = projects.id
+             JOIN sandboxes ON sandboxes.id = subjects.sandbox_id
+             WHERE purpose IN ('app', 'build') AND $1 IN (projects.sandbox_id, sandboxes.id)
+               AND projects.id = (SELECT project_id FROM ledger_subjects WHERE sandbox_id = $1)",
+        )
+        .bind(either.as_str())
+        .try_map(|row: SqliteRow| Ok((row.word("own")?, row.word("app")?)))
+        .fetch_all(&self.readers)
+        .await
+        .or_internal("finding the sandboxes of a project")
+    }
+
     /// Every sandbox that exists for an app or its builds.
     pub async fn sandboxes_of_apps(&self) -> Result<Vec<Id>> {
         query(

@@ -3,6 +3,7 @@
 //! A network namespace belongs to a thread, so use a current-thread runtime, as `#[tokio::test]`
 //! does. Everything here fails by panicking.
 
+mod container;
 mod disk;
 mod host;
 mod janitor;
@@ -17,6 +18,7 @@ pub use reqwest::Method;
 use tokio::time::{Instant, sleep};
 
 pub use self::{
+    container::{Container, on_gvisor},
     disk::SmallDisk,
     host::{binary, enter_new_network},
     project::Project,

@@ -8,14 +8,17 @@ use std::{
     path::Path,
 };
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::{
+    fs::{CWD, RenameFlags, renameat_with},
+    io::Errno,
+};
 use sablon_protocol::{
     Code, Result,
     api::{Listing, Move},
     guest::USER_ID,
 };
 
-use super::{entry, paths};
+use super::{entry, paths, write::is_passing_name};
 use crate::errors::Explain;
 
 /// Fits in half a frame, whatever the names.
@@ -28,7 +31,10 @@ pub(crate) fn list(path: &str, after: &str) -> Result<Listing> {
 fn first_entries(folder: &Path, after: &str) -> io::Result<Listing> {
     let (mut names, mut truncated) = (BTreeSet::new(), false);
     for found in fs::read_dir(folder)? {
-        names.extend(Some(found?.file_name()).filter(|name| name.as_os_str() > after));
+        let name = found?.file_name();
+        if *name > *after && !is_passing_name(name.as_encoded_bytes()) {
+            names.insert(name);
+        }
         if names.len() > MAX_ENTRIES {
             names.pop_last();
             truncated = true;
@@ -47,8 +53,20 @@ pub(crate) fn rename(request: &Move) -> Result<()> {
     if to != from && to.starts_with(&from) {
         return Err(Code::InvalidRequest.because(format!("Cannot {action}, which is inside it.")));
     }
-    let flags = if request.overwrite { RenameFlags::empty() } else { RenameFlags::NOREPLACE };
-    with_parents(&to, || Ok(renameat_with(CWD, &from, CWD, &to, flags)?)).cannot(&action)
+    let rename = || match request.overwrite {
+        true => fs::rename(&from, &to),
+        false => rename_unless_taken(&from, &to),
+    };
+    with_parents(&to, rename).cannot(&action)
+}
+
+fn rename_unless_taken(from: &Path, to: &Path) -> io::Result<()> {
+    match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
+        // gVisor lacks the flag.
+        Err(Errno::INVAL) if to.symlink_metadata().is_ok() => Err(Errno::EXIST.into()),
+        Err(Errno::INVAL) => fs::rename(from, to),
+        outcome => Ok(outcome?),
+    }
 }
 
 pub(crate) fn remove(path: &str) -> Result<()> {

@@ -18,7 +18,7 @@ pub(crate) use self::{
     folders::{list, remove, rename},
     read::read,
     search::search,
-    watch::watch,
+    watch::{is_made_by_tools, watch},
     write::write,
 };
 

@@ -22,7 +22,7 @@ use sablon_protocol::{
 use tokio::io::{Interest, unix::AsyncFd};
 
 use super::{anywhere::describe, paths, write::is_passing_name};
-use crate::{errors::Explain, readiness, requests::reply, users::Users};
+use crate::{errors::Explain, gvisor, readiness, requests::reply, users::Users};
 
 /// Large, busy, and made by tools. They are reported to come and go, but not what is in them.
 const UNWATCHED: [&str; 7] =
@@ -37,6 +37,10 @@ const EVENTS: WatchFlags = WatchFlags::CREATE
     .union(WatchFlags::ONLYDIR)
     .union(WatchFlags::DONT_FOLLOW)
     .union(WatchFlags::EXCL_UNLINK);
+
+pub(crate) fn is_made_by_tools(folder: &Path) -> bool {
+    UNWATCHED.iter().any(|name| folder.ends_with(name))
+}
 
 pub(crate) async fn watch(path: &str, writer: &mut Writer) -> Result<()> {
     watch_for(None, paths::target(path)?, &format!("{path:?}"), writer).await
@@ -95,12 +99,19 @@ impl Watcher {
     }
 
     async fn report(&mut self, writer: &mut Writer) -> io::Result<()> {
+        let mut announced = gvisor::ANNOUNCED.subscribe();
         loop {
-            for event in self.inotify.async_io(Interest::READABLE, read_events).await? {
+            let events = tokio::select! {
+                biased;
+                events = self.inotify.async_io(Interest::READABLE, read_events) => events?,
+                _ = announced.changed() => {
+                    self.start_over(writer).await?;
+                    continue;
+                }
+            };
+            for event in events {
                 if event.flags.contains(ReadFlags::QUEUE_OVERFLOW) {
-                    // Folders may have come or gone unseen.
-                    *self = Self::start(self.program, self.root.clone()).await?;
-                    self.send(writer, EventKind::Overflow, &self.root).await?;
+                    self.start_over(writer).await?;
                     break;
                 }
                 let Some(folder) = self.folders.get(&event.watch) else { continue };
@@ -120,6 +131,12 @@ impl Watcher {
                 }
             }
         }
+    }
+
+    /// For when files and folders may have come or gone unseen.
+    async fn start_over(&mut self, writer: &mut Writer) -> io::Result<()> {
+        *self = Self::start(self.program, self.root.clone()).await?;
+        self.send(writer, EventKind::Overflow, &self.root).await
     }
 
     async fn handle(
@@ -183,8 +200,7 @@ impl Watcher {
     }
 
     fn is_watched(&self, folder: &Path) -> bool {
-        let is_shown = || !UNWATCHED.iter().any(|name| folder.ends_with(name));
-        self.program.map_or_else(is_shown, |watch| watch.recursive)
+        self.program.map_or_else(|| !is_made_by_tools(folder), |watch| watch.recursive)
     }
 
     async fn send(&self, writer: &mut Writer, kind: EventKind, path: &Path) -> io::Result<()> {

@@ -1,7 +1,8 @@
 //! Replaces a file atomically.
 //!
 //! The body goes to a file with no name, which the kernel discards if anything goes wrong, even
-//! the death of the container. It is given its name only once it is whole and on disk.
+//! the death of the container. It is given its name only once it is whole and on disk. gVisor
+//! has no such files, so there it has a passing name from the start.
 
 use std::{
     fmt::Display,
@@ -9,19 +10,23 @@ use std::{
     io::{self, Write},
     os::{
         fd::AsRawFd,
-        unix::fs::{MetadataExt, fchown},
+        unix::fs::{MetadataExt, OpenOptionsExt, fchown},
     },
     path::{Path, PathBuf},
     sync::Mutex,
 };
 
-use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat};
+use rustix::{
+    fs::{AtFlags, CWD, Mode, OFlags, linkat},
+    io::Errno,
+};
 use sablon_protocol::{
     Code, Result,
     api::{Entry, Precondition},
     guest::{USER_ID, WORKSPACE},
     wire::{Reader, Writer},
 };
+use tempfile::TempPath;
 
 use super::{CHUNK, entry, folders::with_parents, paths, read::require_file, version};
 use crate::{errors::Explain, requests::reply, threads::on_thread};
@@ -72,6 +77,7 @@ pub(super) async fn receive(reader: &mut Reader) -> Result<Vec<u8>> {
 
 struct Draft {
     file: File,
+    passing: Option<TempPath>,
     target: PathBuf,
     action: String,
     only_if: Precondition,
@@ -82,9 +88,8 @@ impl Draft {
         let (target, action) = (paths::target(path)?, format!("write {path:?}"));
         existing(&target).cannot(&action)?;
         let folder = target.ancestors().find(|folder| folder.is_dir());
-        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        let file = rustix::fs::open(folder.unwrap_or(WORKSPACE.as_ref()), flags, Mode::from(0o644));
-        let draft = Self { file: file.cannot(&action)?.into(), target, action, only_if };
+        let (file, passing) = create_in(folder.unwrap_or(WORKSPACE.as_ref())).cannot(&action)?;
+        let draft = Self { file, passing, target, action, only_if };
         // Spares an upload that is bound to be refused. The check that counts comes at the end.
         draft.require_precondition()?;
         Ok(draft)
@@ -95,11 +100,12 @@ impl Draft {
         Ok(self)
     }
 
-    fn finish(self) -> Result<Entry> {
+    fn finish(mut self) -> Result<Entry> {
         self.seal().cannot(&self.action)?;
         let _turn = PUBLISHING.lock();
         self.require_precondition()?;
-        with_parents(&self.target, || self.publish()).cannot(&self.action)
+        let passing = self.passing.take();
+        with_parents(&self.target, || self.publish(passing)).cannot(&self.action)
     }
 
     fn seal(&self) -> io::Result<()> {
@@ -124,26 +130,40 @@ impl Draft {
         Err(Code::PreconditionFailed.because(format!("Cannot {}: {fault}.", self.action)))
     }
 
-    fn publish(&self) -> io::Result<Entry> {
+    fn publish(&self, passing: Option<TempPath>) -> io::Result<Entry> {
         let may_replace = self.only_if != Precondition::Absent;
-        match self.link(&self.target) {
+        let unnamed = format!("/proc/self/fd/{}", self.file.as_raw_fd());
+        let link = |name: &Path| match &passing {
+            Some(passing) => fs::hard_link(passing, name),
+            None => Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?),
+        };
+        match link(&self.target) {
             Err(error) if may_replace && error.kind() == io::ErrorKind::AlreadyExists => {
-                self.replace()
+                let beside = passing_name(&self.target, self.file.metadata()?.ino());
+                link(&beside)?;
+                fs::rename(&beside, &self.target).inspect_err(|_| _ = fs::remove_file(&beside))
             }
             outcome => outcome,
         }?;
+        // Removing a name changes the file's version.
+        drop(passing);
         Ok(entry(&self.target, &self.file.metadata()?))
     }
+}
 
-    fn replace(&self) -> io::Result<()> {
-        let passing = passing_name(&self.target, self.file.metadata()?.ino());
-        self.link(&passing)?;
-        fs::rename(&passing, &self.target).inspect_err(|_| _ = fs::remove_file(&passing))
-    }
-
-    fn link(&self, name: &Path) -> io::Result<()> {
-        let unnamed = format!("/proc/self/fd/{}", self.file.as_raw_fd());
-        Ok(linkat(CWD, unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+fn create_in(folder: &Path) -> io::Result<(File, Option<TempPath>)> {
+    let (flags, mode) = (OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, 0o644);
+    match rustix::fs::open(folder, flags, Mode::from(mode)) {
+        Err(Errno::OPNOTSUPP) => {
+            let mut named = tempfile::Builder::new();
+            named.prefix(PASSING_NAME.0).suffix(PASSING_NAME.1);
+            // The builder would put the path in the error, and hide its number.
+            let create =
+                |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
+            let (file, name) = named.make_in(folder, create)?.into_parts();
+            Ok((file, Some(name)))
+        }
+        opened => Ok((opened?.into(), None)),
     }
 }
 

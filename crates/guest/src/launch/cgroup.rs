@@ -2,13 +2,20 @@
 
 use std::{fs::File, os::unix::fs::FileExt, sync::LazyLock};
 
+use rustix::process::{Resource, getrlimit};
+
+use crate::gvisor;
+
 static MEMORY_EVENTS: LazyLock<Option<File>> =
     LazyLock::new(|| open(["memory.events", "memory/memory.oom_control"]));
 
 /// How many processes and threads `user` may have. The rest of the cgroup's allowance stays free
 /// for the guest, so that files can be read and a fork bomb killed.
 pub(super) static USER_TASKS: LazyLock<Option<u64>> = LazyLock::new(|| {
-    let most = number(&open(["pids.max", "pids/pids.max"])?, "")?;
+    let most = match *gvisor::IS_KERNEL {
+        true => getrlimit(Resource::Nproc).maximum?,
+        false => number(&open(["pids.max", "pids/pids.max"])?, "")?,
+    };
     Some(most - (most / 8).min(64))
 });
 

@@ -100,7 +100,7 @@ fn keep(shell: i32, reporter: &PipeWriter) -> ! {
     unsafe {
         libc::sigfillset(signals.as_mut_ptr());
         libc::sigprocmask(libc::SIG_SETMASK, signals.as_ptr(), ptr::null_mut());
-        libc::syscall(libc::SYS_close_range, 1, u32::MAX, 0);
+        libc::syscall(libc::SYS_close_range, 1, i32::MAX, 0);
     }
     let _ = set_name(c"keeper");
     loop {

@@ -96,6 +96,11 @@ impl Launcher {
         self.start(launch, cwd).cannot(format_args!("start {name:.200}"))
     }
 
+    /// With the streams and the variables that it has been given.
+    pub(crate) fn launch_as_root(&self, command: Command, cwd: CString) -> io::Result<Tree> {
+        Tree::start(command, keeper::Setup { cwd, ids: (0, 0), script: None, terminal: false })
+    }
+
     fn start(&self, launch: Launch, cwd: CString) -> io::Result<Tree> {
         let (mut command, ids) = match launch.program {
             Some(program) => program::command(program, &launch.stdout)?,

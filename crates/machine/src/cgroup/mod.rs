@@ -99,6 +99,11 @@ impl Cgroup {
         }
     }
 
+    /// Whether its processes yield the processor at once to any other sandbox's.
+    pub(crate) fn give_way(&self, gives_way: bool) -> io::Result<()> {
+        fs::write(self.file("cpu", "cpu.idle"), if gives_way { "1" } else { "0" })
+    }
+
     /// A cgroup that has gone reads as zero.
     fn number(&self, v1_controller: &str, name: &str, label: &str) -> u64 {
         labelled(&fs::read_to_string(self.file(v1_controller, name)).unwrap_or_default(), label)

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    os::fd::AsFd,
+    os::fd::{AsFd, OwnedFd},
     process::Command,
     sync::Arc,
     thread,
@@ -10,11 +10,17 @@ use std::{
 
 use anyhow::{Context, Result};
 use rustix::thread::move_into_link_name_space;
-use sablon_protocol::{Id, machine::Shape, random_bytes};
+use sablon_protocol::{
+    Id,
+    machine::{Kernel, Shape},
+    random_bytes,
+};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use super::{Container, Record, namespaces::Namespaces, oci, remove_traces, rootfs, runtime};
+use super::{
+    Container, Record, gvisor, namespaces::Namespaces, oci, remove_traces, rootfs, runtime,
+};
 use crate::{
     cgroup::Cgroup,
     host::Host,
@@ -67,9 +73,17 @@ async fn run(
     paths::make_dir(&bundle, 0o711)?;
     let env = images[0].env.iter().chain(&host.platform.env);
     let cgroup = Cgroup::of(&host.paths, id);
-    let config = oci::config(&bundle, slot, &namespaces, &cgroup, shape, env);
+    let mut config = oci::config(&bundle, slot, &namespaces, &cgroup, shape, env);
+    let (socket, kernel) = (host.paths.sockets().guest(id), host.kernel());
+    let listener: OwnedFd = match kernel {
+        Kernel::Host => paths::listen(&socket)?.into(),
+        Kernel::Gvisor => {
+            gvisor::adapt(&mut config, &shape.fittings);
+            gvisor::open_ports(&namespaces.network, slot)?;
+            paths::receive_at(&socket)?.into()
+        }
+    };
     fs::write(bundle.join("config.json"), config.to_string())?;
-    let listener = paths::listen(&host.paths.sockets().guest(id))?;
 
     // The mounts are made in a namespace that this thread has to itself, and that the runtime
     // copies. So the host never sees them, and no container pays for another's.
@@ -88,12 +102,13 @@ async fn run(
             keeps_layer,
         );
         let staged = staged.context("cannot mount the container's files");
-        let guest =
-            staged.and_then(|()| runtime::run(&host.runtime, &bundle, &id, listener, &cancel));
+        let guest = staged.and_then(|()| runtime::run(&host, &id, listener, &cancel));
         if let Ok(guest) = guest {
             // The container works without either.
             _ = volume.take_on_ballast();
-            _ = scatter_pids(guest).inspect_err(|error| tracing::debug!("{error:#}"));
+            if kernel == Kernel::Host {
+                _ = scatter_pids(guest).inspect_err(|error| tracing::debug!("{error:#}"));
+            }
         }
         _ = done.send(guest);
         drop(namespaces);

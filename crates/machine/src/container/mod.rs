@@ -1,5 +1,6 @@
 //! A container: made by the OCI runtime, and from then on handled through its cgroup and a pidfd.
 
+pub(crate) mod gvisor;
 mod launch;
 mod namespaces;
 mod oci;
@@ -10,13 +11,12 @@ use std::{
     collections::BTreeSet,
     fs::{self, File},
     os::fd::{AsFd, OwnedFd},
-    sync::Arc,
     time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
-use sablon_network::{Network, Restriction};
+use sablon_network::Network;
 use sablon_protocol::{Id, api::Outbound, machine};
 use serde::{Deserialize, Serialize};
 use tokio::{
@@ -108,12 +108,8 @@ impl Container {
         network.plug(self.record.slot.0, self.network_namespace()?.as_fd()).await
     }
 
-    pub(crate) async fn restrict(
-        &self,
-        network: &Network,
-        outbound: Outbound,
-    ) -> Result<Arc<Restriction>> {
-        network.restrict(self.record.slot.0, self.network_namespace()?.into(), outbound).await
+    pub(crate) async fn restrict(&self, network: &Network, outbound: Outbound) -> Result<()> {
+        network.restrict(self.record.slot.0, outbound).await
     }
 
     fn network_namespace(&self) -> Result<File> {

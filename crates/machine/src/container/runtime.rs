@@ -5,10 +5,9 @@
 use std::{
     fs, io,
     os::{
-        fd::AsRawFd,
-        unix::{net::UnixListener, process::CommandExt},
+        fd::{AsRawFd, OwnedFd},
+        unix::process::CommandExt,
     },
-    path::Path,
     process::{Child, Command, Stdio},
 };
 
@@ -20,26 +19,34 @@ use rustix::{
         set_parent_process_death_signal, setrlimit,
     },
 };
-use sablon_protocol::{Id, guest::LISTENER_FD};
+use sablon_protocol::{Id, guest::LISTENER_FD, machine::Kernel};
 use tokio_util::sync::CancellationToken;
+
+use super::gvisor;
+use crate::host::Host;
 
 const MAX_OPEN_FILES: u64 = 1 << 18;
 const CANCEL_CHECK: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 /// Starts the bundle's container with the guest's socket, and returns the guest's pid.
 pub(super) fn run(
-    program: &Path,
-    bundle: &Path,
+    host: &Host,
     id: &Id,
-    listener: UnixListener,
+    listener: OwnedFd,
     cancel: &CancellationToken,
 ) -> Result<i32> {
+    let (program, bundle) = (&host.runtime, &host.paths.bundle(id));
+    let (flags, pass_listener) = match host.kernel() {
+        Kernel::Host => (&[][..], "--preserve-fds=1".into()),
+        Kernel::Gvisor => (gvisor::FLAGS, format!("--pass-fd={LISTENER_FD}:{LISTENER_FD}")),
+    };
     let mut command = Command::new(program);
     // Its state is in the bundle, and goes with it. The guest inherits its standard streams.
     command
         .arg("--root")
         .arg(bundle.join("state"))
-        .args(["--log=runtime.log", "run", "--detach", "--preserve-fds=1", "--pid-file=pid"])
+        .args(flags)
+        .args(["--log=runtime.log", "run", "--detach", &pass_listener, "--pid-file=pid"])
         .arg(id.as_str())
         .current_dir(bundle)
         .env_remove("NOTIFY_SOCKET")

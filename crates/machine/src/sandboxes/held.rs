@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use sablon_network::Restriction;
 
 use crate::{container::Container, paging::Paging, program::release, volume::Volume};
 
@@ -15,7 +14,6 @@ pub(super) struct Held {
     pub(super) borrowed: Option<Arc<Volume>>,
     /// For as long as the container is frozen.
     pub(super) paging: Option<Paging>,
-    pub(super) restriction: Option<Arc<Restriction>>,
 }
 
 impl Held {
@@ -46,7 +44,7 @@ impl Held {
         if let Some(container) = &self.container {
             container.stop().await?;
         }
-        (self.container, self.restriction) = (None, None);
+        self.container = None;
         Ok(())
     }
 }

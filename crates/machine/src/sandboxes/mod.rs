@@ -136,16 +136,18 @@ impl Sandboxes {
     pub(crate) async fn thaw(&self, sandbox: &Id) -> Result<()> {
         let mut held = self.hold(sandbox).await;
         let ended = held.end_paging().await;
-        held.living()?.cgroup.thaw()?;
+        let cgroup = &held.living()?.cgroup;
+        // Whatever it was busy with, it has used nothing since.
+        _ = cgroup.give_way(false);
+        cgroup.thaw()?;
         ended
     }
 
     pub(crate) async fn restrict(&self, sandbox: &Id, outbound: Outbound) -> Result<()> {
-        let mut held = self.hold(sandbox).await;
-        if let Ok(container) = held.living() {
-            held.restriction = Some(container.restrict(&self.host.network, outbound).await?);
+        match self.hold(sandbox).await.living() {
+            Ok(container) => container.restrict(&self.host.network, outbound).await,
+            Err(_) => Ok(()),
         }
-        Ok(())
     }
 
     pub(crate) async fn copy_volume(&self, from: Id, to: Id) -> Result<()> {

@@ -101,6 +101,9 @@ impl App {
             ..Spec::default()
         };
         let sandbox = self.builder(spec, files).await?;
+        if !sandbox.outbound().await?.is_open() {
+            log.say("The project's outbound rules limit what this build can download.");
+        }
         let built = log.unless_cancelled(work(Job { sandbox: &sandbox, log })).await;
         sandbox.remove().await.and(built)
     }

@@ -94,12 +94,15 @@ pack_site() {
 }
 
 buildah() {
+    # Under gVisor, overlayfs does not work on /data. This driver copies each step whole.
+    local driver=overlay
+    if grep -q ' /data 9p ' /proc/mounts; then driver=vfs; fi
     echo 'unqualified-search-registries = ["docker.io"]' >/tmp/registries.conf
     # It looks for this helper, and never runs it: steps have the sandbox's own network.
     ln -sf /bin/false /tmp/netavark
     sudo --preserve-env CONTAINERS_REGISTRIES_CONF=/tmp/registries.conf CONTAINERS_HELPER_BINARY_DIR=/tmp \
         BUILDAH_ISOLATION=chroot HOME=/root TMPDIR=/var/tmp \
-        /usr/bin/buildah --root /data/steps --runroot /run/steps --storage-driver overlay "$@"
+        /usr/bin/buildah --root /data/steps --runroot /run/steps --storage-driver "$driver" "$@"
 }
 
 # build_dockerfile OPTION...
@@ -130,5 +133,5 @@ pack_base() {
     # The sandbox has the host's authorities in place of Debian's.
     sudo update-ca-certificates --fresh >&2
     sudo find / -mindepth 1 \( -path /.sablon -o -path '/dev/*' -o -path '/proc/*' -o -path '/run/*' -o -path '/sys/*' \
-        -o -path /etc/hostname -o -path /etc/hosts -o -path /etc/resolv.conf \) -prune -o -print0 | pack
+        -o -path /etc/hostname -o -path /etc/hosts -o -path /etc/resolv.conf -o -lname '/.sablon/*' \) -prune -o -print0 | pack
 }

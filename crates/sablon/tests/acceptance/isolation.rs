@@ -3,7 +3,7 @@
 use std::fs;
 
 use sablon_protocol::api::NewProject;
-use sablon_testbed::Sablon;
+use sablon_testbed::{Sablon, eventually, on_gvisor};
 
 #[tokio::test]
 async fn each_sandbox_has_ids_and_processes_of_its_own() {
@@ -12,7 +12,7 @@ async fn each_sandbox_has_ids_and_processes_of_its_own() {
     let mut firsts = Vec::new();
     for project in [&shop, &blog] {
         assert_eq!(project.run("whoami; sudo whoami").await, "user\nroot\n");
-        let map = project.run("cat /proc/self/uid_map").await;
+        let map = project.container().await.read("uid_map");
         firsts.push(map.split_whitespace().nth(1).unwrap().parse::<u32>().unwrap());
     }
     assert!(firsts[0].abs_diff(firsts[1]) >= 1 << 16 && !firsts.contains(&0), "{firsts:?}");
@@ -25,8 +25,10 @@ async fn each_sandbox_has_ids_and_processes_of_its_own() {
 async fn root_inside_lacks_the_hosts_privileges() {
     let sablon = Sablon::start().await;
     let shop = sablon.project("shop").await;
-    assert_eq!(shop.run("grep Seccomp: /proc/self/status").await, "Seccomp:\t2\n");
-    for refused in ["unshare --user true", "unshare --mount true", "mknod /tmp/null c 1 3"] {
+    assert!(shop.container().await.read("status").contains("Seccomp:\t2\n"));
+    // A user namespace of gVisor's is none of the host's.
+    let nesting = (!on_gvisor()).then_some("unshare --user true");
+    for refused in nesting.into_iter().chain(["unshare --mount true", "mknod /tmp/null c 1 3"]) {
         let result = shop.exec(&format!("sudo {refused}")).await;
         assert!(result.stderr.to_lowercase().contains("permi"), "{refused}: {result:?}");
     }
@@ -39,15 +41,28 @@ async fn memory_processors_processes_and_disk_are_limited() {
     let (memory_mb, cpus, disk_mb) = (Some(128), Some(0.5), Some(64));
     let new = NewProject { name: "shop".into(), memory_mb, cpus, disk_mb, ..Default::default() };
     let shop = sablon.project_with(new).await;
-    let limit = async |files| shop.exec(&format!("cd /sys/fs/cgroup; cat {files}")).await.stdout;
+    let container = shop.container().await;
 
-    assert_eq!(limit("memory.max memory/memory.limit_in_bytes").await, "134217728\n");
-    assert!(limit("cpu.max cpu/cpu.cfs_quota_us").await.starts_with("50000"));
-    assert_eq!(limit("pids.max pids/pids.max").await, "2048\n");
+    assert_eq!(container.setting(&["memory.max", "memory.limit_in_bytes"]), "134217728");
+    assert!(container.setting(&["cpu.max", "cpu.cfs_quota_us"]).starts_with("50000"));
+    assert_eq!(container.setting(&["pids.max"]), if on_gvisor() { "8192" } else { "2048" });
     for file in ["/workspace/big", "/data/big", "/tmp/big"] {
         let filled = shop.exec(&format!("head -c 80M /dev/zero >{file}; rm {file}")).await;
         assert!(filled.stderr.contains("No space left"), "{file}: {filled:?}");
     }
+}
+
+#[tokio::test]
+async fn a_sandbox_gives_way_to_its_neighbour_for_as_long_as_it_is_the_busier() {
+    let sablon = Sablon::start().await;
+    let (shop, blog) = (sablon.project("shop").await, sablon.project("blog").await);
+    let (busy, calm) = (shop.container().await, blog.container().await);
+    let give_way = || [&busy, &calm].map(|it| it.setting(&["cpu.idle"]) == "1");
+
+    shop.run("timeout 60 yes >/dev/null &").await;
+    eventually("the busy one gives way", async || give_way() == [true, false]).await;
+    shop.run("pkill -x yes").await;
+    eventually("neither does", async || give_way() == [false, false]).await;
 }
 
 #[tokio::test]

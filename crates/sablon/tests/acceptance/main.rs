@@ -15,6 +15,7 @@ mod e2b;
 mod failures;
 mod files;
 mod git;
+mod gvisor;
 mod host;
 mod idle;
 mod images;

@@ -87,7 +87,7 @@ impl Owner {
         let (id, live) = (record.id.clone(), Arc::new(Live::new(record.active_at)));
         let sandbox = Sandbox { id, context, owner, snapshots, live };
         ready.into_iter().for_each(|guest| sandbox.follow_foreground(guest));
-        if guest.is_some() && !record.spec.outbound.is_open() {
+        if guest.is_some() {
             // The machine has restarted too, and no longer knows which names are allowed.
             let survivor = sandbox.clone();
             tokio::spawn(async move { survivor.restrict().await });

@@ -8,7 +8,9 @@ use sablon_testbed::{Project, Sablon, eventually};
 use super::{line, read_to_exit, read_until};
 
 async fn guest_memory_kib(project: &Project) -> u64 {
-    project.run("awk '/RssAnon/ { print $2 }' /proc/1/status").await.trim().parse().unwrap()
+    // gVisor gives only the whole, with the program's own 7 MB.
+    let read = "awk '/VmRSS|RssAnon/ { kib = $2 } END { print kib }' /proc/1/status";
+    project.run(read).await.trim().parse().unwrap()
 }
 
 #[tokio::test]

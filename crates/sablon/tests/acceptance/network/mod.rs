@@ -2,7 +2,7 @@
 
 mod dns;
 mod installs;
-mod outbound;
+pub(crate) mod outbound;
 mod reach;
 pub(crate) mod stand_ins;
 pub(crate) mod world;

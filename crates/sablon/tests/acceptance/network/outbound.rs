@@ -1,17 +1,20 @@
 //! A project's own outbound rules.
 
+use std::io::ErrorKind::ConnectionRefused;
+use std::net::TcpStream;
+
 use sablon_protocol::api::{NewProject, Outbound, ProjectChanges};
-use sablon_testbed::{Project, Sablon, eventually};
+use sablon_testbed::{Project, Sablon};
 
 use super::stand_ins::ECHO;
 use super::world::Outcome::{Reached, Refused};
-use super::world::{PRIVATE, PUBLIC, World, connect, python};
+use super::world::{Namespace, PRIVATE, PUBLIC, World, connect, instances, python, sh};
 
-fn only(allowed: &[&str]) -> Option<Outbound> {
+pub(crate) fn only(allowed: &[&str]) -> Option<Outbound> {
     Some(Outbound::only(allowed.iter().map(|it| it.parse().unwrap()).collect()))
 }
 
-async fn set(project: &Project, outbound: Option<Outbound>) {
+pub(crate) async fn set(project: &Project, outbound: Option<Outbound>) {
     project.api.change(&ProjectChanges { outbound, ..Default::default() }).await.unwrap();
 }
 
@@ -33,10 +36,19 @@ async fn a_closed_sandbox_reaches_nothing_from_its_setup_on_and_its_neighbour_do
     }
     assert_eq!(connect(&sablon.project("blog").await, PUBLIC).await, Reached);
 
-    // Rules inside the namespace hold only while root in there cannot administer the network.
-    let capabilities = shop.run("sudo awk '/^CapBnd/ { printf $2 }' /proc/self/status").await;
-    let admin_and_raw = 0b11 << 12;
-    assert_eq!(u64::from_str_radix(&capabilities, 16).unwrap() & admin_and_raw, 0);
+    // Not even all of the host's power over the sandbox's own namespace would help its root.
+    Namespace::of(&shop).await.within(|| {
+        sh("nft flush ruleset");
+        assert_eq!(TcpStream::connect((PUBLIC, ECHO)).unwrap_err().kind(), ConnectionRefused);
+    });
+
+    // Those of the containers that have ended are gone, and so are these once it is open.
+    let router = Namespace::at(format!("/run/sablon/{}/router", instances()[0]));
+    let ruled =
+        || router.within(|| sh("nft list table inet outbound")).matches("set learnt").count();
+    assert_eq!(ruled(), 1);
+    set(&shop, Some(Outbound::default())).await;
+    assert_eq!(ruled(), 0);
 }
 
 #[tokio::test]
@@ -55,7 +67,7 @@ async fn a_list_narrows_what_the_operator_allows_and_outlives_a_crash() {
     assert_eq!(connect(&shop, "large.test").await, Reached, "learnt over TCP");
 
     sablon.crash("machine").await;
-    eventually("names are judged again", async || !resolves(&shop, "other.test").await).await;
+    assert!(!resolves(&shop, "other.test").await, "names are judged from the first moment");
     assert_eq!(connect(&shop, PUBLIC).await, Reached, "what was learnt is kept");
     set(&shop, only(&["other.test"])).await;
     assert_eq!(connect(&shop, PUBLIC).await, Refused, "until the rules change");

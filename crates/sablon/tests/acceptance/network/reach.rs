@@ -199,6 +199,34 @@ for port in range(20000, 25000): s.sendto(b"", ("{PUBLIC}", port))"#
 }
 
 #[tokio::test]
+async fn floods_of_connections_and_of_queries_are_thinned_and_a_neighbour_is_not() {
+    let _world = World::enter();
+    let sablon = Sablon::here(&[]).await;
+    let (shop, blog) = (sablon.project("shop").await, sablon.project("blog").await);
+    let router = Namespace::at(format!("/run/sablon/{}/router", instances()[0]));
+    let has_dropped = |chain| {
+        let rules = router.within(|| sh(&format!("nft list chain inet sablon {chain}")));
+        !rules.contains("counter packets 0 ")
+    };
+    assert_eq!(connect(&blog, "shop.test").await, Reached);
+    assert!(!has_dropped("forward") && !has_dropped("input"));
+
+    let flood = format!(
+        r#"
+from socket import *
+s, relay = socket(type=SOCK_DGRAM), open("/etc/resolv.conf").read().split()[1]
+for port in range(20000, 32000): s.sendto(b"", ("{PUBLIC}", port))
+for _ in range(4000): s.sendto(b"", (relay, 53))"#
+    );
+    eventually("both are thinned", async || {
+        python(&shop, &flood).await;
+        has_dropped("forward") && has_dropped("input")
+    })
+    .await;
+    assert_eq!(connect(&blog, "shop.test").await, Reached);
+}
+
+#[tokio::test]
 async fn a_connection_outlives_the_server() {
     let _world = World::enter();
     let sablon = Sablon::here(&[]).await;

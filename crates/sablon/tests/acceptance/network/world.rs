@@ -103,12 +103,7 @@ impl Namespace {
     }
 
     pub(crate) async fn of(project: &Project) -> Self {
-        let name = project.run("readlink /proc/self/ns/net").await;
-        let mut links =
-            fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path().join("ns/net"));
-        let is_it =
-            |link: &Path| fs::read_link(link).is_ok_and(|target| target == Path::new(name.trim()));
-        Self::at(links.find(|link| is_it(link)).unwrap())
+        Self::at(project.container().await.process + "/ns/net")
     }
 
     pub(crate) fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {

@@ -6,6 +6,7 @@ mod dockerfile;
 mod handover;
 mod images;
 mod life;
+mod outbound;
 mod recognised;
 
 use bytes::Bytes;

@@ -1,0 +1,13 @@
+//! What the guest makes up for when gVisor is its kernel.
+
+mod announce;
+pub(crate) mod sudo;
+
+use std::{env, sync::LazyLock};
+
+use sablon_protocol::guest::ON_GVISOR;
+
+pub(crate) use self::announce::{ANNOUNCED, announce};
+
+pub(crate) static IS_KERNEL: LazyLock<bool> =
+    LazyLock::new(|| env::args_os().any(|argument| argument == ON_GVISOR));
