@@ -45,7 +45,9 @@ impl Cgroup {
     /// Its folder in every hierarchy that may have one.
     pub(crate) fn folders(&self) -> io::Result<Vec<PathBuf>> {
         let roots = if *IS_V2 { vec![ROOT.into()] } else { entries(Path::new(ROOT))? };
-        Ok(roots.iter().map(|root| root.join(&self.path)).collect())
+        // systemd can leave a plain folder, read-only, for a controller that it did not mount.
+        let hierarchies = roots.iter().filter(|root| root.join("cgroup.procs").exists());
+        Ok(hierarchies.map(|root| root.join(&self.path)).collect())
     }
 
     pub(crate) fn processes(&self) -> Result<Vec<Pid>> {

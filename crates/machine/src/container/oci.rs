@@ -51,7 +51,9 @@ pub(super) fn config<'a>(
     env: impl Iterator<Item = (&'a String, &'a String)>,
 ) -> Value {
     let ids = json!([{ "containerID": 0, "hostID": slot.root_id(), "size": IDS_PER_SLOT }]);
-    let held = |it: &File| format!("/proc/{}/fd/{}", std::process::id(), it.as_raw_fd());
+    // Newer runc takes any path that begins `/proc/PID` for that process's own namespace, and then
+    // finds that its ids differ from these. The dot makes it look.
+    let held = |it: &File| format!("/proc/./{}/fd/{}", std::process::id(), it.as_raw_fd());
     let memory = u64::from(limits.memory_mb) << 20;
     json!({
         "ociVersion": "1.0.2",
