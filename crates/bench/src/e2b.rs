@@ -14,7 +14,10 @@ const PYTHON: &str = "target/e2b-current/bin/python";
 
 pub(crate) async fn measure(sablon: &Sablon, rounds: u16) -> Result<Table> {
     eprintln!("Timing: the E2B SDK");
-    let key = sablon.client.add_key(&NewKey { name: "bench".into(), kind: KeyKind::E2b }).await?;
+    let key = sablon
+        .client
+        .add_key(&NewKey { name: "bench".into(), kind: KeyKind::E2b, ..NewKey::default() })
+        .await?;
     let mut python = Command::new(PYTHON);
     python.args(["-c", include_str!("e2b.py"), &rounds.to_string()]).env_clear();
     python.env("E2B_API_URL", &sablon.url).env("E2B_SANDBOX_URL", &sablon.url);

@@ -1,4 +1,4 @@
-//! Tokens that each open one door.
+//! Tokens for programs.
 
 use reqwest::Method;
 use sablon_protocol::api::{Key, NewKey};

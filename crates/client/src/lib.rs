@@ -1,6 +1,8 @@
 //! A typed client for the HTTP API. It translates, and holds no rules: the server judges every
 //! name, path and size.
 
+mod accounts;
+mod administration;
 mod apps;
 mod archive;
 mod assistant;
@@ -44,6 +46,8 @@ pub struct Client {
     http: reqwest::Client,
     url: String,
     token: String,
+    /// Encoded for its header.
+    team: Option<String>,
 }
 
 impl Client {
@@ -70,16 +74,22 @@ impl Client {
             http: http.build().map_err(Error::broken)?,
             url: parsed.as_str().trim_end_matches('/').to_owned(),
             token: token.to_owned(),
+            team: None,
         })
+    }
+
+    /// The same caller, acting in the team of that name or id.
+    pub fn in_team(&self, team: &str) -> Self {
+        Self { team: Some(request::segment(team)), ..self.clone() }
     }
 
     pub fn url(&self) -> &str {
         &self.url
     }
 
-    /// Its connections and its token, for speaking another protocol to the same server.
-    pub fn credentials(&self) -> (reqwest::Client, &str) {
-        (self.http.clone(), &self.token)
+    /// Its connections, its token and its team, for speaking another protocol to the same server.
+    pub fn credentials(&self) -> (reqwest::Client, &str, Option<&str>) {
+        (self.http.clone(), &self.token, self.team.as_deref())
     }
 }
 

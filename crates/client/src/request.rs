@@ -4,7 +4,7 @@ use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, future::ready};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Upgraded, header};
-use sablon_protocol::api::{Page, Problem};
+use sablon_protocol::api::{Page, Problem, TEAM_HEADER};
 use serde::de::DeserializeOwned;
 use sse_stream::SseByteStream;
 use tokio_tungstenite::{
@@ -19,7 +19,10 @@ pub(crate) type Socket = WebSocketStream<Upgraded>;
 impl Client {
     /// A request with the token, to a path under `/api/v1` that is already encoded.
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.http.request(method, format!("{}/api/v1{path}", self.url)).bearer_auth(&self.token)
+        let request = self.http.request(method, format!("{}/api/v1{path}", self.url));
+        self.team
+            .iter()
+            .fold(request.bearer_auth(&self.token), |it, team| it.header(TEAM_HEADER, team))
     }
 }
 

@@ -113,13 +113,13 @@ async fn open() -> Result<Sandbox> {
         sockets,
         scratch_dir: dir.clone(),
         archive_dir: dir,
+        egress: Default::default(),
         vault: Vault::new([0; 32]),
         start_timeout: NEVER,
         idle: IdleLimits { pause_after: NEVER, archive_after: NEVER },
         max_running: 1,
     };
-    let (owner, (sandboxes, _)) =
-        (store.owner_named("admin").await?, Sandboxes::open(store, config).await?);
+    let (owner, (sandboxes, _)) = (store.admin().await?, Sandboxes::open(store, config).await?);
     sandboxes.add(&owner, &Id::random(), Purpose::App, Spec::default(), Files::Empty).await
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use axum::response::{IntoResponse, Redirect, Response};
 use http::{HeaderMap, Method, Uri, header};
 use jiff::Timestamp;
+use sablon_accounts::{Accounts, Caller};
 use sablon_projects::Projects;
 use sablon_protocol::{
     Code, Result,
@@ -18,7 +19,7 @@ use crate::{
     from_app::partition_cookies,
     headers::text,
     site::is_navigation,
-    token::Tokens,
+    token::{Terms, Tokens},
 };
 
 /// Under [`OUR_PATHS`].
@@ -52,17 +53,24 @@ pub(crate) enum Admitted {
 pub(crate) struct Access {
     site: Site,
     tokens: Tokens,
+    accounts: Accounts,
     projects: Projects,
 }
 
 impl Access {
-    pub(crate) fn new(site: Site, secret_key: [u8; 32], projects: Projects) -> Self {
-        Self { site, tokens: Tokens::new(secret_key), projects }
+    pub(crate) fn new(
+        site: Site,
+        secret_key: [u8; 32],
+        accounts: Accounts,
+        projects: Projects,
+    ) -> Self {
+        Self { site, tokens: Tokens::new(secret_key), accounts, projects }
     }
 
-    pub(crate) fn grant(&self, address: &Address) -> Preview {
-        let expires_at = Timestamp::now() + LIFETIME;
-        let (url, token) = (self.site.origin_of(address), self.tokens.issue(address, expires_at));
+    pub(crate) fn grant(&self, address: &Address, to: &Caller) -> Preview {
+        let expires_at = to.expires_at().unwrap_or(Timestamp::MAX).min(Timestamp::now() + LIFETIME);
+        let terms = Terms { expiry: expires_at, pass: to.pass() };
+        let (url, token) = (self.site.origin_of(address), self.tokens.issue(address, &terms));
         Preview { port: address.port, link: link(&url, &token), url, token, expires_at }
     }
 
@@ -82,7 +90,7 @@ impl Access {
     ) -> Result<Response> {
         let mut query = link.query().unwrap_or_default().split('&');
         let token = query.find_map(|pair| pair.strip_prefix("token=")).unwrap_or_default();
-        let (cookie, expiry) = match self.tokens.check(&target.address, token) {
+        let (cookie, expiry) = match self.opens_until(&target.address, token).await? {
             Some(expiry) => (COOKIE, expiry),
             None => {
                 let shares = self.shares(&target.address).await?;
@@ -112,7 +120,6 @@ impl Access {
         method: &Method,
         headers: &HeaderMap,
     ) -> Result<Admitted> {
-        let opens = |token: &str| self.tokens.check(&target.address, token).is_some();
         let sent = text(headers, PREVIEW_TOKEN_HEADER);
         let is_own_request = || {
             let is_rightly_framed = method == Method::GET
@@ -120,8 +127,11 @@ impl Access {
                 && self.site.is_referred_by_framer(headers);
             is_rightly_framed || self.site.is_from(&target.origin, method, headers)
         };
-        let has_cookie = self.site.cookies(headers, COOKIE).any(|token| opens(&token));
-        if sent.is_some_and(opens) || (has_cookie && is_own_request()) {
+        let has_cookie =
+            self.any_opens(&target.address, self.site.cookies(headers, COOKIE).collect()).await?;
+        let has_header =
+            self.any_opens(&target.address, Vec::from_iter(sent.map(String::from))).await?;
+        if has_header || (has_cookie && is_own_request()) {
             return Ok(Admitted::Owner);
         }
 
@@ -146,6 +156,24 @@ impl Access {
                  week old, as `X-Sablon-Preview-Token`.",
             ))
         }
+    }
+
+    async fn any_opens(&self, address: &Address, tokens: Vec<String>) -> Result<bool> {
+        for token in tokens {
+            if self.opens_until(address, &token).await?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn opens_until(&self, address: &Address, token: &str) -> Result<Option<Timestamp>> {
+        Ok(match self.tokens.check(address, token) {
+            Some(Terms { expiry, pass: Some(pass) }) => {
+                self.accounts.role_of(&pass).await?.map(|_| expiry)
+            }
+            terms => terms.map(|terms| terms.expiry),
+        })
     }
 
     pub(crate) async fn shares(&self, address: &Address) -> Result<Vec<ShareRecord>> {

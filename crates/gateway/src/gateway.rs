@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::{Router, extract::Request, middleware, response::Response};
 use http::{HeaderValue, Method, header};
+use sablon_accounts::{Accounts, Caller};
 use sablon_projects::Projects;
 use sablon_protocol::{
     Code, Id, Result,
@@ -46,9 +47,15 @@ pub(crate) struct Parts {
 }
 
 impl Gateway {
-    pub fn new(site: Site, secret_key: [u8; 32], projects: Projects, publisher: Publisher) -> Self {
+    pub fn new(
+        site: Site,
+        secret_key: [u8; 32],
+        accounts: Accounts,
+        projects: Projects,
+        publisher: Publisher,
+    ) -> Self {
         Self(Arc::new(Parts {
-            access: Access::new(site.clone(), secret_key, projects.clone()),
+            access: Access::new(site.clone(), secret_key, accounts, projects.clone()),
             proxy: Proxy::new(site.clone()),
             handed_out: HandedOut::default(),
             fence: Fence::new(&site),
@@ -58,11 +65,11 @@ impl Gateway {
         }))
     }
 
-    /// A link and a token that open one port of a project for a week.
-    pub fn preview(&self, project: &Id, port: u16) -> Preview {
+    /// A link and a token that open one port of a project for a week, or until the caller's access ends.
+    pub fn preview(&self, to: &Caller, project: &Id, port: u16) -> Preview {
         let address = Address { project: project.clone(), port };
         self.0.handed_out.note(&address);
-        self.0.access.grant(&address)
+        self.0.access.grant(&address, to)
     }
 
     pub fn describe(&self, project: &Id, share: ShareRecord) -> Share {

@@ -1,13 +1,22 @@
-//! Preview tokens, `EXPIRY.SIGNATURE`. Nothing is stored: any server with the key can check one.
+//! Preview tokens, `EXPIRY[.CREDENTIAL.TEAM].SIGNATURE`. Nothing is stored: any server with the key
+//! can check one.
 
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
+use sablon_accounts::Pass;
 use sablon_protocol::Id;
 use sha2::Sha256;
 
 use crate::address::Address;
 
 pub(crate) struct Tokens(Hmac<Sha256>);
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Terms {
+    pub(crate) expiry: Timestamp,
+    /// The access that it rests on.
+    pub(crate) pass: Option<Pass>,
+}
 
 impl Tokens {
     pub(crate) fn new(secret_key: [u8; 32]) -> Self {
@@ -16,17 +25,26 @@ impl Tokens {
         Self(mac.chain_update("sablon preview\0"))
     }
 
-    pub(crate) fn issue(&self, address: &Address, expiry: Timestamp) -> String {
-        let signature = self.mac(address, expiry).finalize().into_bytes();
-        format!("{}.{}", expiry.as_second(), hex::encode(signature))
+    pub(crate) fn issue(&self, address: &Address, terms: &Terms) -> String {
+        let pass = terms.pass.iter().map(|pass| format!(".{}.{}", pass.credential, pass.team));
+        let signature = hex::encode(self.mac(address, terms).finalize().into_bytes());
+        format!("{}{}.{signature}", terms.expiry.as_second(), String::from_iter(pass))
     }
 
-    /// When the token expires, if it opens this preview now.
-    pub(crate) fn check(&self, address: &Address, token: &str) -> Option<Timestamp> {
-        let (expiry, signature) = token.split_once('.')?;
-        let expiry = Timestamp::from_second(expiry.parse().ok()?).ok()?;
-        self.mac(address, expiry).verify_slice(&hex::decode(signature).ok()?).ok()?;
-        (Timestamp::now() < expiry).then_some(expiry)
+    /// The token's terms, if it is for this preview and has not expired.
+    pub(crate) fn check(&self, address: &Address, token: &str) -> Option<Terms> {
+        let (terms, signature) = token.rsplit_once('.')?;
+        let (expiry, pass) = match Vec::from_iter(terms.split('.'))[..] {
+            [expiry] => (expiry, None),
+            [expiry, credential, team] => (
+                expiry,
+                Some(Pass { credential: credential.parse().ok()?, team: team.parse().ok()? }),
+            ),
+            _ => return None,
+        };
+        let terms = Terms { expiry: Timestamp::from_second(expiry.parse().ok()?).ok()?, pass };
+        self.mac(address, &terms).verify_slice(&hex::decode(signature).ok()?).ok()?;
+        (Timestamp::now() < terms.expiry).then_some(terms)
     }
 
     /// It is good for as long as the share is in force.
@@ -43,11 +61,13 @@ impl Tokens {
         self.0.clone().chain_update("share\0").chain_update(share.as_str())
     }
 
-    fn mac(&self, address: &Address, expiry: Timestamp) -> Hmac<Sha256> {
-        (self.0.clone())
+    fn mac(&self, address: &Address, terms: &Terms) -> Hmac<Sha256> {
+        let mac = (self.0.clone())
             .chain_update(address.project.as_str())
             .chain_update(address.port.to_be_bytes())
-            .chain_update(expiry.as_second().to_be_bytes())
+            .chain_update(terms.expiry.as_second().to_be_bytes());
+        let ids = terms.pass.iter().flat_map(|pass| [&pass.credential, &pass.team]);
+        ids.fold(mac, |mac, id| mac.chain_update(id.as_str()))
     }
 }
 
@@ -62,13 +82,17 @@ mod tests {
         let address = |subdomain| Address::parse(subdomain).unwrap();
         let (tokens, shop) = (Tokens::new([1; 32]), address("80-k3v9x2m7q1ab"));
         let (now, hour) = (Timestamp::now(), SignedDuration::from_hours(1));
-        let token = tokens.issue(&shop, now + hour);
+        let (credential, team) = (Id::random(), Id::random());
+        let pass = Some(Pass { credential: credential.clone(), team: team.clone() });
+        let token = tokens.issue(&shop, &Terms { expiry: now + hour, pass });
+        assert_eq!(tokens.check(&shop, &token.replace(&format!(".{credential}.{team}"), "")), None);
         assert!(tokens.check(&shop, &token).is_some());
 
         assert_eq!(tokens.check(&address("81-k3v9x2m7q1ab"), &token), None);
         assert_eq!(tokens.check(&address("80-k3v9x2m7q1ac"), &token), None);
         assert_eq!(Tokens::new([2; 32]).check(&shop, &token), None);
-        let (expired, prolonged) = (tokens.issue(&shop, now - hour), format!("1{token}"));
+        let (expired, prolonged) =
+            (tokens.issue(&shop, &Terms { expiry: now - hour, pass: None }), format!("1{token}"));
         for token in [&expired, &prolonged, &token[..token.len() - 2], &token[..11], ".", ""] {
             assert_eq!(tokens.check(&shop, token), None, "{token}");
         }

@@ -1,49 +1,59 @@
 //! Who is calling: a bearer token, or a browser's session.
 
-use std::time::Duration;
+use std::{
+    net::{IpAddr, SocketAddr},
+    time::Duration,
+};
 
 use axum::{
-    extract::{Request, State},
-    http::{HeaderMap, Method, StatusCode, header},
-    middleware::Next,
-    response::{IntoResponse, Redirect, Response},
+    extract::{ConnectInfo, FromRequestParts, Request},
+    http::{Extensions, HeaderMap, HeaderName, HeaderValue, Method, header, request::Parts},
 };
-use sablon_accounts::{Caller, SESSION_LIFETIME};
-use sablon_protocol::{Code, Error, Result, api::SignInLink};
-use serde::Deserialize;
+use sablon_accounts::{Identity, SESSION_LIFETIME};
+use sablon_protocol::{Code, Error, OrInternal, Result, api::KeyKind};
 
-use crate::{
-    Core, Shared,
-    extract::{Query, text_header},
-    problem::Answer,
-};
+use crate::{Core, Shared, extract::text_header, problem::Problem};
 
-pub(crate) const SIGN_IN_PATH: &str = "/sign-in";
 const SESSION_COOKIE: &str = "session";
 
-pub(crate) async fn require_caller(
-    State(core): State<Shared>,
-    mut request: Request,
-    next: Next,
-) -> Answer<Response> {
-    let caller = identify(&core, request.method(), request.headers()).await?;
-    request.extensions_mut().insert(caller);
-    Ok(next.run(request).await)
+/// Where a request comes from, behind any proxy that is trusted.
+pub(crate) struct Peer(pub(crate) IpAddr);
+
+impl Peer {
+    fn of(core: &Core, request: &Extensions, headers: &HeaderMap) -> Result<Self> {
+        let peer =
+            request.get::<ConnectInfo<SocketAddr>>().ok_or("no peer").or_internal("routing")?;
+        Ok(Self(core.site.client_address(headers, peer.ip())))
+    }
 }
 
-async fn identify(core: &Core, method: &Method, headers: &HeaderMap) -> Result<Caller> {
+impl FromRequestParts<Shared> for Peer {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, core: &Shared) -> Result<Self, Problem> {
+        Ok(Self::of(core, &parts.extensions, &parts.headers)?)
+    }
+}
+
+pub(crate) async fn identify(
+    core: &Core,
+    doors: &[KeyKind],
+    request: &mut Request,
+) -> Result<Identity> {
+    let Peer(from) = Peer::of(core, request.extensions(), request.headers())?;
+    let (method, headers) = (request.method(), request.headers());
     if let Some(authorization) = text_header(headers, "authorization")? {
         return match authorization.split_once(' ') {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-                core.accounts.by_token(token.trim())
+                core.accounts.by_token(token.trim(), doors, from).await
             }
             _ => Err(no_token()),
         };
     }
-    core.accounts.by_session(&session(core, method, headers)?).await
+    core.accounts.by_session(&session(core, method, headers)?, from).await
 }
 
-fn session(core: &Core, method: &Method, headers: &HeaderMap) -> Result<String> {
+pub(crate) fn session(core: &Core, method: &Method, headers: &HeaderMap) -> Result<String> {
     let session = core.site.cookie(headers, SESSION_COOKIE).ok_or_else(no_token)?;
     // Previews share the Studio's site, so browsers send them this cookie's requests too.
     if !core.site.is_from(&core.site.studio_origin(), method, headers) {
@@ -52,38 +62,23 @@ fn session(core: &Core, method: &Method, headers: &HeaderMap) -> Result<String> 
     Ok(session)
 }
 
+/// Another page could otherwise sign a browser in to an account of its own choosing.
+pub(crate) fn require_no_other_page(core: &Core, headers: &HeaderMap) -> Result<()> {
+    let is_a_program = !headers.contains_key(header::ORIGIN);
+    (is_a_program || core.site.is_from(&core.site.studio_origin(), &Method::POST, headers))
+        .then_some(())
+        .ok_or_else(|| Code::Forbidden.because("Sign in from the Studio's own pages."))
+}
+
+/// With no session, it makes the browser forget the one that it has.
+pub(crate) fn session_cookie(core: &Core, session: Option<&str>) -> [(HeaderName, HeaderValue); 1] {
+    let lifetime = session.map_or(Duration::ZERO, |_| SESSION_LIFETIME);
+    [(
+        header::SET_COOKIE,
+        core.site.set_cookie(SESSION_COOKIE, session.unwrap_or_default(), lifetime),
+    )]
+}
+
 fn no_token() -> Error {
     Code::Unauthorized.because("Send `Authorization: Bearer TOKEN`.")
-}
-
-pub async fn sign_in_link(core: &Core, caller: &Caller) -> Result<SignInLink> {
-    let code = core.accounts.sign_in_code(caller).await?;
-    let link = format!("{}{SIGN_IN_PATH}?code={}", core.site.studio_origin(), code.value);
-    Ok(SignInLink { link, expires_at: code.expires_at })
-}
-
-#[derive(Deserialize)]
-pub(crate) struct SignIn {
-    code: String,
-}
-
-pub(crate) async fn sign_in(
-    State(core): State<Shared>,
-    Query(link): Query<SignIn>,
-    headers: HeaderMap,
-) -> Response {
-    match core.accounts.sign_in(&link.code).await {
-        Ok(session) => {
-            let cookie = core.site.set_cookie(SESSION_COOKIE, &session.value, SESSION_LIFETIME);
-            ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()
-        }
-        // At this address, the Studio says in the reader's language that the link is spent.
-        Err(_) => (StatusCode::UNAUTHORIZED, sablon_studio::page(&headers)).into_response(),
-    }
-}
-
-pub(crate) async fn sign_out(State(core): State<Shared>, headers: HeaderMap) -> Answer<Response> {
-    core.accounts.sign_out(&session(&core, &Method::POST, &headers)?).await?;
-    let cookie = core.site.set_cookie(SESSION_COOKIE, "", Duration::ZERO);
-    Ok((StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie)]).into_response())
 }

@@ -2,10 +2,14 @@
 
 use axum::{
     body::{Body, Bytes},
-    extract::{self, DefaultBodyLimit, FromRequest, FromRequestParts, Request, WebSocketUpgrade},
+    extract::{
+        self, DefaultBodyLimit, FromRequest, FromRequestParts, Request, WebSocketUpgrade,
+        ws::WebSocket,
+    },
     http::{HeaderMap, StatusCode, header, request::Parts},
+    response::Response,
 };
-use futures::{Stream, TryStreamExt};
+use futures::{Stream, TryStreamExt, future::OptionFuture};
 use sablon_accounts::Caller;
 use sablon_projects::Project;
 use sablon_protocol::{Code, Error, OrInternal, Result};
@@ -54,17 +58,15 @@ pub(crate) fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
 }
 
 macro_rules! refusing_with_a_problem {
-    ($name:ident $(<$parameter:ident>)?, $theirs:ty, $holds:ty, $unwrap:expr) => {
-        pub(crate) struct $name$(<$parameter>)?(pub(crate) $holds);
+    ($name:ident) => {
+        pub(crate) struct $name<T>(pub(crate) T);
 
-        impl<$($parameter: DeserializeOwned + Send,)? S: Send + Sync> FromRequestParts<S>
-            for $name$(<$parameter>)?
-        {
+        impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for $name<T> {
             type Rejection = Problem;
 
             async fn from_request_parts(parts: &mut Parts, state: &S) -> Answer<Self> {
-                match <$theirs>::from_request_parts(parts, state).await {
-                    Ok(theirs) => Ok(Self($unwrap(theirs))),
+                match extract::$name::from_request_parts(parts, state).await {
+                    Ok(theirs) => Ok(Self(theirs.0)),
                     Err(refusal) => Err(invalid(refusal.body_text()).into()),
                 }
             }
@@ -72,11 +74,39 @@ macro_rules! refusing_with_a_problem {
     };
 }
 
-refusing_with_a_problem!(Path<T>, extract::Path<T>, T, |it: extract::Path<T>| it.0);
-refusing_with_a_problem!(Query<T>, extract::Query<T>, T, |it: extract::Query<T>| it.0);
-refusing_with_a_problem!(Upgrade, WebSocketUpgrade, WebSocketUpgrade, |it: WebSocketUpgrade| {
-    it.max_message_size(MAX_JSON_BYTES)
-});
+refusing_with_a_problem!(Path);
+refusing_with_a_problem!(Query);
+
+/// A WebSocket that is closed when its caller's access ends.
+pub(crate) struct Upgrade(WebSocketUpgrade, Option<Caller>);
+
+impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Answer<Self> {
+        let upgrade = WebSocketUpgrade::from_request_parts(parts, state).await;
+        let upgrade = upgrade.map_err(|refusal| invalid(refusal.body_text()))?;
+        Ok(Self(upgrade.max_message_size(MAX_JSON_BYTES), parts.extensions.get().cloned()))
+    }
+}
+
+impl Upgrade {
+    pub(crate) fn speaking(self, protocol: &'static str) -> Self {
+        Self(self.0.protocols([protocol]), self.1)
+    }
+
+    pub(crate) fn on_upgrade<F: Future<Output = ()> + Send + 'static>(
+        self,
+        serve: impl FnOnce(WebSocket) -> F + Send + 'static,
+    ) -> Response {
+        self.0.on_upgrade(async move |socket| {
+            tokio::select! {
+                () = serve(socket) => {}
+                Some(()) = OptionFuture::from(self.1.map(Caller::lapse)) => {}
+            }
+        })
+    }
+}
 
 /// The caller's project that `{project}` in the path names.
 pub(crate) struct Named(pub(crate) Project);

@@ -2,7 +2,9 @@
 
 mod auth;
 mod extract;
+mod gate;
 mod linger;
+mod needs;
 mod openapi;
 mod problem;
 mod routes;
@@ -15,7 +17,7 @@ use axum::{
     Json, Router,
     http::{Method, Uri},
     middleware,
-    routing::{get, post},
+    routing::get,
 };
 use sablon_accounts::Accounts;
 use sablon_assistant::Assistant;
@@ -25,9 +27,9 @@ use sablon_projects::Projects;
 use sablon_protocol::Code;
 use sablon_publish::Publisher;
 use sablon_sandboxes::Sandboxes;
+use sablon_webhooks::Webhooks;
 
-pub use crate::auth::sign_in_link;
-use crate::problem::Problem;
+use crate::{gate::Gate, problem::Problem};
 
 pub struct Core {
     pub accounts: Accounts,
@@ -38,14 +40,13 @@ pub struct Core {
     pub sandboxes: Sandboxes,
     pub gateway: Gateway,
     pub site: Site,
+    pub webhooks: Webhooks,
 }
 
 type Shared = Arc<Core>;
 
 pub fn router(core: Shared) -> Router {
-    let (api, paths) = routes::all().split_for_parts();
-    let document = Arc::new(openapi::document(paths));
-    let require_caller = middleware::from_fn_with_state(core.clone(), auth::require_caller);
+    let ((api, paths), document) = (routes::all().split_for_parts(), Arc::new(document()));
     let mcp = sablon_mcp::router(
         core.projects.clone(),
         core.gateway.clone(),
@@ -53,18 +54,21 @@ pub fn router(core: Shared) -> Router {
         core.devops.clone(),
     );
     let api = api
-        .route_layer(require_caller.clone())
+        .route_layer(middleware::from_fn_with_state(
+            Gate::new(core.clone(), paths),
+            gate::guard_api,
+        ))
+        .merge(routes::signing_in::routes())
         .route("/openapi.json", get(async move || Json(openapi::Document::clone(&document))))
         .layer(middleware::from_fn(stream_socket::carry))
         .layer(middleware::map_request(linger::linger));
     Router::new()
         .nest(openapi::PREFIX, api)
-        .merge(mcp.route_layer(require_caller))
+        .merge(mcp.route_layer(middleware::from_fn_with_state(core.clone(), gate::guard_mcp)))
         // The server listens only once the machine is ready, and ends when the machine does.
         .route("/healthz", get("ok\n"))
         .merge(sablon_studio::router())
-        .route(auth::SIGN_IN_PATH, get(auth::sign_in))
-        .route("/sign-out", post(auth::sign_out))
+        .merge(routes::signing_in::pages())
         .fallback(no_route)
         .method_not_allowed_fallback(wrong_method)
         .with_state(core)
@@ -72,7 +76,7 @@ pub fn router(core: Shared) -> Router {
 
 /// What `/api/v1/openapi.json` answers.
 pub fn document() -> openapi::Document {
-    openapi::document(routes::all().into_openapi())
+    openapi::document(routes::all().merge(routes::signing_in::routes()).into_openapi())
 }
 
 async fn no_route(uri: Uri) -> Problem {

@@ -27,9 +27,9 @@ pub(crate) async fn carry(request: Request, next: Next) -> Answer<Response> {
         return Ok(next.run(request).await);
     }
     let (mut parts, body) = request.into_parts();
-    let Upgrade(upgrade) = Upgrade::from_request_parts(&mut parts, &()).await?;
+    let upgrade = Upgrade::from_request_parts(&mut parts, &()).await?;
     let answer = next.run(Request::from_parts(parts, body)).await;
-    Ok(upgrade.protocols([PROTOCOL]).on_upgrade(|socket| relay(answer, socket)))
+    Ok(upgrade.speaking(PROTOCOL).on_upgrade(|socket| relay(answer, socket)))
 }
 
 async fn relay(answer: Response, socket: WebSocket) {

@@ -7,6 +7,7 @@ use futures::{Stream, StreamExt, stream};
 use oci_client::manifest::{
     IMAGE_CONFIG_MEDIA_TYPE, IMAGE_LAYER_GZIP_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE,
 };
+use sablon_egress::Egress;
 use sablon_protocol::{
     Result,
     api::{Push, Pushed},
@@ -93,15 +94,17 @@ impl Export {
     }
 
     /// So that a mistake is refused before an image is packed for nothing.
-    pub fn check_destination(to: &Push) -> Result<()> {
-        Registry::for_pushing(&to.reference).map(drop)
+    pub async fn check_destination(to: &Push, guard: Option<&Egress>) -> Result<()> {
+        Registry::for_pushing(&to.reference, guard).await.map(drop)
     }
 
-    pub async fn push(self, to: &Push) -> Result<Pushed> {
+    pub async fn push(self, to: &Push, guard: Option<&Egress>) -> Result<Pushed> {
         let digest = Digest::of(&self.manifest).to_string();
         let blobs = self.layers.into_iter().chain([self.configuration]).collect();
-        let reference =
-            Registry::for_pushing(&to.reference)?.push(to, blobs, self.manifest).await?;
+        let reference = Registry::for_pushing(&to.reference, guard)
+            .await?
+            .push(to, blobs, self.manifest)
+            .await?;
         Ok(Pushed { reference, digest })
     }
 }

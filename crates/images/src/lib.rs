@@ -16,11 +16,13 @@ mod shelf;
 use std::path::Path;
 
 use bytes::Bytes;
+use sablon_egress::Egress;
 use sablon_protocol::{Code, Error, ImageId, Result};
 use tokio::io::AsyncRead;
 
 pub use crate::{
     export::Export,
+    registry::is_on_loopback,
     shelf::{Built, Shelf, StoredLayer},
 };
 use crate::{
@@ -30,8 +32,12 @@ use crate::{
 };
 
 /// Makes sure that the machine has the image that a reference such as `node:24` names at present.
-pub async fn pull(reference: &str, machine_socket: &Path) -> Result<ImageId> {
-    transfer(&Registry::new(reference)?, machine_socket).await
+pub async fn pull(
+    reference: &str,
+    guard: Option<&Egress>,
+    machine_socket: &Path,
+) -> Result<ImageId> {
+    transfer(&Registry::new(reference, guard).await?, machine_socket).await
 }
 
 /// Makes sure that the machine has the image in a tar of an OCI layout.

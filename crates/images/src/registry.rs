@@ -14,6 +14,7 @@ use oci_client::{
     },
     secrets::RegistryAuth,
 };
+use sablon_egress::{Egress, Tunnel};
 use sablon_protocol::{Code, Error, OrInternal, Result, api::Push};
 use tokio_util::io::StreamReader;
 
@@ -34,15 +35,18 @@ pub(crate) struct Registry {
     client: Client,
     reference: Reference,
     patience: Duration,
+    /// A registry names other hosts, for its tokens and its blobs, and this judges them all.
+    _tunnel: Option<Tunnel>,
 }
 
 impl Registry {
-    pub(crate) fn new(reference: &str) -> Result<Self> {
-        Self::with_patience(reference, PATIENCE)
+    /// With no guard, it may be at any address.
+    pub(crate) async fn new(reference: &str, guard: Option<&Egress>) -> Result<Self> {
+        Self::with_patience(reference, guard, PATIENCE).await
     }
 
-    pub(crate) fn for_pushing(reference: &str) -> Result<Self> {
-        Self::with_patience(reference, PUSH_PATIENCE)
+    pub(crate) async fn for_pushing(reference: &str, guard: Option<&Egress>) -> Result<Self> {
+        Self::with_patience(reference, guard, PUSH_PATIENCE).await
     }
 
     /// Sends the blobs that the registry lacks, and then the manifest. Gives the full reference.
@@ -90,14 +94,26 @@ impl Registry {
         Ok(reference.whole())
     }
 
-    fn with_patience(reference: &str, patience: Duration) -> Result<Self> {
+    async fn with_patience(
+        reference: &str,
+        guard: Option<&Egress>,
+        patience: Duration,
+    ) -> Result<Self> {
         let reference: Reference = reference.parse().map_err(|error| {
             Code::InvalidRequest.because(format!(
                 "\"{reference:.200}\" is not an image reference, such as node:24: {error}."
             ))
         })?;
         let is_local = is_loopback(reference.resolve_registry());
+        let mut tunnel = None;
+        if let Some(guard) = guard {
+            guard.resolve(host_of(reference.resolve_registry()), 0).await?;
+            tunnel = Some(guard.tunnel().await?);
+        }
+        let proxy = tunnel.as_ref().map(|tunnel| tunnel.url.clone());
         let config = ClientConfig {
+            http_proxy: proxy.clone(),
+            https_proxy: proxy,
             protocol: if is_local { ClientProtocol::Http } else { ClientProtocol::Https },
             read_timeout: Some(patience),
             use_monolithic_push: true,
@@ -105,7 +121,7 @@ impl Registry {
             ..ClientConfig::default()
         };
         let client = Client::try_from(config).or_internal("making a registry's client")?;
-        Ok(Self { client, reference, patience })
+        Ok(Self { client, reference, patience, _tunnel: tunnel })
     }
 
     async fn fetch_manifest(&self, reference: &Reference) -> Result<Bytes> {
@@ -170,8 +186,17 @@ fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }
 
+fn host_of(registry: &str) -> &str {
+    registry.split_once(':').map_or(registry, |(host, _port)| host)
+}
+
+/// Whether a reference can mean nothing but a registry on this machine.
+pub fn is_on_loopback(reference: &str) -> bool {
+    reference.parse().is_ok_and(|it: Reference| is_loopback(it.resolve_registry()))
+}
+
 fn is_loopback(registry: &str) -> bool {
-    let host = registry.split_once(':').map_or(registry, |(host, _port)| host);
+    let host = host_of(registry);
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
@@ -210,7 +235,7 @@ mod tests {
                 held.push(client);
             }
         });
-        Registry::with_patience(&reference, Duration::from_millis(300)).unwrap()
+        Registry::with_patience(&reference, None, Duration::from_millis(300)).await.unwrap()
     }
 
     #[tokio::test]

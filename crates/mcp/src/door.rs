@@ -18,7 +18,7 @@ use sablon_accounts::Caller;
 use sablon_devops::Devops;
 use sablon_gateway::Gateway;
 use sablon_projects::{Project, Projects};
-use sablon_protocol::{Code, Result};
+use sablon_protocol::{Code, Error, Result, api::Role};
 use sablon_publish::Publisher;
 use sablon_tools::{Description, Object, Tool};
 use serde_json::json;
@@ -30,6 +30,7 @@ pub(crate) struct Door {
     pub(crate) publisher: Publisher,
     pub(crate) devops: Devops,
     tools: Arc<[Tool]>,
+    listed: Arc<[Description]>,
 }
 
 /// Serves `/mcp`, for requests that have been given their [`Caller`].
@@ -39,7 +40,14 @@ pub fn router<S: Clone + Send + Sync + 'static>(
     publisher: Publisher,
     devops: Devops,
 ) -> Router<S> {
-    let door = Door { projects, gateway, publisher, devops, tools: sablon_tools::all().into() };
+    let tools: Arc<[Tool]> = sablon_tools::all().into();
+    let listed = (crate::projects::descriptions().into_iter())
+        .chain(tools.iter().map(|tool| of_a_project(tool.description.clone())))
+        .chain(crate::code::descriptions())
+        .chain(crate::publishing::descriptions())
+        .chain(crate::devops::descriptions())
+        .collect();
+    let door = Door { projects, gateway, publisher, devops, tools, listed };
     // A page that rebinds its name to this address still has no token.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -59,7 +67,24 @@ impl Door {
         self.projects.find(caller, name.as_str().ok_or_else(missing)?).await
     }
 
-    async fn call(&self, caller: &Caller, name: &str, mut arguments: Object) -> Result<String> {
+    /// A tool that only reads takes a viewer. Any other takes an editor, and is audited.
+    async fn call(&self, caller: &Caller, name: &str, arguments: Object) -> Result<String> {
+        let tool = self.listed.iter().find(|tool| tool.name == name);
+        if tool.ok_or_else(|| no_tool(name))?.is_read_only {
+            return self.dispatch(caller, name, arguments).await;
+        }
+        let target = ["project", "name"].iter().find_map(|key| arguments.get(*key)?.as_str());
+        let target = target.unwrap_or_default().into();
+        let deed = caller.deed(Some(caller.owner()), &format!("mcp.{name}"), target);
+        let outcome = match caller.require(Role::Editor) {
+            Ok(()) => self.dispatch(caller, name, arguments).await,
+            Err(refusal) => Err(refusal),
+        };
+        deed.end(outcome.as_ref().map_or_else(|error| error.code.http_status(), |_| 200));
+        outcome
+    }
+
+    async fn dispatch(&self, caller: &Caller, name: &str, mut arguments: Object) -> Result<String> {
         match self.tools.iter().find(|tool| tool.description.name == name) {
             Some(tool) => tool.call(&self.project(caller, &mut arguments).await?, arguments).await,
             None if crate::code::descriptions().iter().any(|tool| tool.name == name) => {
@@ -86,11 +111,7 @@ impl ServerHandler for Door {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let in_a_project = self.tools.iter().map(|tool| of_a_project(tool.description.clone()));
-        let in_a_project = in_a_project.chain(crate::code::descriptions());
-        let in_a_project = in_a_project.chain(crate::publishing::descriptions());
-        let in_a_project = in_a_project.chain(crate::devops::descriptions());
-        let all = crate::projects::descriptions().into_iter().chain(in_a_project).map(|it| {
+        let all = self.listed.iter().cloned().map(|it| {
             let annotations = ToolAnnotations::new().read_only(it.is_read_only);
             model::Tool::new(it.name, it.text, it.arguments).with_annotations(annotations)
         });
@@ -114,6 +135,10 @@ impl ServerHandler for Door {
         }
         .into())
     }
+}
+
+pub(crate) fn no_tool(name: &str) -> Error {
+    Code::NotFound.because(format!("There is no tool named {name:.80?}."))
 }
 
 /// Adds the argument that says which project is meant.

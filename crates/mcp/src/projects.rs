@@ -4,7 +4,7 @@
 use sablon_accounts::Caller;
 use sablon_projects::Project;
 use sablon_protocol::{
-    Code, Result,
+    Result,
     api::{self, Cause, GitImport, NewProject, NewRemote, ProjectFilter},
 };
 use sablon_sandboxes::Request;
@@ -12,7 +12,7 @@ use sablon_tools::{Description, Object, parse};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::door::{Door, of_a_project};
+use crate::door::{Door, no_tool, of_a_project};
 
 /// List the projects, with the state of each one's sandbox.
 #[derive(Deserialize, JsonSchema)]
@@ -94,9 +94,9 @@ impl Door {
             "preview_link" => {
                 let project = self.project(caller, &mut arguments).await?;
                 let port = project.preview_port(parse::<Link>(arguments)?.port).await?;
-                Ok(self.gateway.preview(project.id(), port).link)
+                Ok(self.gateway.preview(caller, project.id(), port).link)
             }
-            _ => Err(Code::NotFound.because(format!("There is no tool named {tool:.80?}."))),
+            _ => Err(no_tool(tool)),
         }
     }
 

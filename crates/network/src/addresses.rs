@@ -1,9 +1,9 @@
 //! Who has which address, and which addresses are closed to sandboxes.
 
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use anyhow::{Context, Result, ensure};
-use ipnet::Ipv4Net;
+use ipnet::{IpNet, Ipv4Net};
 
 /// How many sandboxes fit.
 pub const SLOTS: u16 = 16_000;
@@ -46,6 +46,27 @@ const LINK_POOLS: &[Ipv4Net] = &[
     net([198, 19, 213, 0], 24),
     net([240, 83, 213, 0], 24),
 ];
+
+/// Whether sandboxes' rules would let a connection to this address through. They have no IPv6, so
+/// for that it is what is public, and translates to no IPv4 address.
+pub fn is_open(address: IpAddr, allowed: &[IpNet], is_the_hosts: impl FnOnce() -> bool) -> bool {
+    let (is_public, is_metadata) = match address {
+        IpAddr::V4(address) => {
+            let is_in = |ranges: &[Ipv4Net]| ranges.iter().any(|range| range.contains(&address));
+            (!is_in(PRIVATE), is_in(METADATA))
+        }
+        IpAddr::V6(address) => {
+            let segments = address.segments();
+            let is_public = matches!(segments, [0x2000..=0x3fff, ..]);
+            let is_tunnel = matches!(segments, [0x2002, ..] | [0x2001, 0, ..]);
+            (is_public && !is_tunnel, matches!(segments, [0xfd00, 0xec2, ..]))
+        }
+    };
+    if is_metadata {
+        return allowed.contains(&address.into());
+    }
+    allowed.iter().any(|range| range.contains(&address)) || (is_public && !is_the_hosts())
+}
 
 const fn net([a, b, c, d]: [u8; 4], prefix: u8) -> Ipv4Net {
     Ipv4Net::new_assert(Ipv4Addr::new(a, b, c, d), prefix)

@@ -34,6 +34,7 @@ use sablon_protocol::api::Outbound;
 use tokio::task::JoinSet;
 
 pub use crate::addresses::SLOTS;
+pub use crate::addresses::is_open;
 use crate::host::Host;
 use crate::namespace::{Namespace, on_own_thread};
 use crate::outbound::Restrictions;

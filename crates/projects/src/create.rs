@@ -80,6 +80,7 @@ impl Projects {
         new: NewProject,
         idempotency: Option<Idempotency>,
     ) -> Result<ProjectRecord> {
+        caller.require_whole_team()?;
         checks::name(&new.name)?;
         checks::labels(&new.labels)?;
         let starter = new.starter.as_deref().map(|name| self.starter(name)).transpose()?;
@@ -99,7 +100,7 @@ impl Projects {
         set_variables(&mut spec, new.env, self.sandboxes.vault())?;
         // Last, since it is slow.
         if let Some(reference) = &new.image {
-            spec.image = Some(self.sandboxes.images().pull(reference).await?);
+            spec.image = Some(self.sandboxes.images().pull(reference, caller.role()).await?);
         }
         let starter = starter.map(|starter| starter.name.clone());
         let files = starter.clone().map_or(Files::Empty, Files::Starter);

@@ -116,6 +116,7 @@ impl Projects {
     }
 
     async fn is_free(&self, caller: &Caller, name: &str) -> Result<bool> {
+        caller.require_whole_team()?;
         Ok(self.store.project_called(caller.owner(), name).await?.is_none())
     }
 

@@ -13,6 +13,7 @@ mod kinds;
 mod project;
 mod settings;
 mod shares;
+mod teams;
 mod templates;
 mod usage;
 mod versions;
@@ -23,11 +24,11 @@ use futures::future::{BoxFuture, join_all};
 use parking_lot::RwLock;
 use sablon_accounts::Caller;
 use sablon_protocol::{
-    Code, Id, Result,
+    Id, Result,
     api::{self, Page, ProjectFilter},
 };
 use sablon_sandboxes::{Sandbox, Sandboxes};
-use sablon_store::{ProjectQuery, Store};
+use sablon_store::{ProjectQuery, Store, no_project};
 
 pub use dotenv::parse as parse_dotenv;
 pub use git::Cloner;
@@ -61,31 +62,49 @@ impl Projects {
     }
 
     pub async fn find(&self, caller: &Caller, id_or_name: &str) -> Result<Project> {
-        let record = self.store.project_called(caller.owner(), id_or_name).await?;
-        self.open(record.ok_or_else(|| no_project(id_or_name))?).await
+        let record = self.store.project_named(caller.owner(), id_or_name).await?;
+        if caller.only_project().is_some_and(|only| *only != record.id) {
+            return Err(no_project(id_or_name));
+        }
+        self.open(record).await
     }
 
     /// In order of name.
     pub async fn list(&self, caller: &Caller, filter: ProjectFilter) -> Result<Page<api::Project>> {
-        let limit = checks::within("limit", filter.limit.unwrap_or(100), 1..=1000)?;
+        caller.require_whole_team()?;
+        let Page { items, next } = self.page(Some(caller.owner()), filter).await?;
+        Ok(Page { items: items.into_iter().map(|(_, project)| project).collect(), next })
+    }
+
+    /// Each with its team. Across teams, a page begins after `TEAM/NAME`.
+    async fn page(
+        &self,
+        team: Option<&Id>,
+        filter: ProjectFilter,
+    ) -> Result<Page<(Id, api::Project)>> {
+        let (limit, after) = (checks::limit(filter.limit)?, filter.after.unwrap_or_default());
+        let (after_team, after_name) = after.split_once('/').unwrap_or(("", &after));
         let mut label = filter.label.iter().flat_map(|label| label.splitn(2, '='));
         let query = ProjectQuery {
             state: filter.state,
             label: label.next(),
             label_value: label.next(),
-            after_name: filter.after.as_deref().unwrap_or_default(),
+            after_team,
+            after_name,
             limit: limit + 1,
         };
-        let mut records = self.store.projects(caller.owner(), query).await?;
-        let has_more = records.len() > limit as usize;
-        records.truncate(limit as usize);
-        let next = records.last().filter(|_| has_more).map(|last| last.name.clone());
         let mut items = Vec::new();
-        for record in &records {
+        for record in self.store.projects(team, query).await? {
             let view = self.sandboxes.view_of(&record.sandbox).await;
-            items.push(project::describe(record, &record.sandbox, view));
+            items.push((
+                record.sandbox.owner.clone(),
+                project::describe(&record, &record.sandbox, view),
+            ));
         }
-        Ok(Page { next, items })
+        Ok(Page::of(items, limit, |(owner, last)| match team {
+            Some(_) => last.name.clone(),
+            None => format!("{owner}/{}", last.name),
+        }))
     }
 
     /// Removes the project with its sandbox and every file.
@@ -118,8 +137,4 @@ impl Projects {
         };
         self.sandboxes.get(&id).await
     }
-}
-
-fn no_project(id_or_name: &str) -> sablon_protocol::Error {
-    Code::NotFound.because(format!("There is no project with the name or id {id_or_name:.80?}."))
 }

@@ -58,7 +58,7 @@ impl Project {
         before: Option<u64>,
         limit: Option<u32>,
     ) -> Result<Page<StateEvent>> {
-        let limit = checks::within("limit", limit.unwrap_or(100), 1..=1000)?;
+        let limit = checks::limit(limit)?;
         let revisions = self.sandbox.revisions_before(before.unwrap_or(u64::MAX), limit).await?;
         let next =
             revisions.last().filter(|last| last.number > 0).map(|last| last.number.to_string());

@@ -13,12 +13,20 @@ impl Projects {
         if wanted.limits.disk_mb < before.spec.limits.disk_mb {
             project.require_room(wanted.limits.disk_mb).await?;
         }
-        if let Some(name) = &changes.name {
+        let new_name = changes.name.clone();
+        if let Some(name) = &new_name {
             checks::name(name)?;
             self.store.rename_project(project.id(), name).await?;
-            project.record.name = name.clone();
         }
-        project.sandbox.change(move |spec| apply(&changes, spec, &vault)).await?;
+        let changed = project.sandbox.change(move |spec| apply(&changes, spec, &vault)).await;
+        match (new_name, &changed) {
+            (Some(name), Ok(())) => project.record.name = name,
+            (Some(_), Err(_)) => {
+                self.store.rename_project(project.id(), &project.record.name).await?
+            }
+            (None, _) => {}
+        }
+        changed?;
         // Its owner sees to a new size, whether or not anyone waits for it.
         if wanted.limits != before.spec.limits {
             project.sandbox.settled().await;

@@ -68,7 +68,7 @@ impl Projects {
         new.name.as_deref().map(checks::template_name).transpose()?;
         let (project, spec, volume) = match (&new.image, &new.project) {
             (Some(reference), None) => {
-                let image = Some(self.sandboxes.images().pull(reference).await?);
+                let image = Some(self.sandboxes.images().pull(reference, caller.role()).await?);
                 (None, Spec { image, ..Spec::default() }, None)
             }
             (None, Some(project)) => {

@@ -33,6 +33,10 @@ pub enum Code {
     /// The sandbox was stopped, restarted or deleted under the request.
     Interrupted,
     TooLarge,
+    /// Too many attempts to sign in.
+    RateLimited,
+    /// The team is at its quota of running sandboxes, disk or hours.
+    QuotaExceeded,
     DiskFull,
     /// The sandbox is at its limit of processes, terminals or open files.
     Exhausted,
@@ -52,6 +56,8 @@ pub enum Code {
     NoModel,
     /// The model's provider refused, or could not be reached.
     ModelFailed,
+    /// The OpenID Connect provider refused, or could not be reached.
+    ProviderFailed,
     OutOfMemory,
     UnexpectedStop,
     StartTimeout,
@@ -89,9 +95,9 @@ impl Code {
             | Self::BuildFailed
             | Self::ReleaseFailed
             | Self::PushFailed => 422,
-            Self::Exhausted => 429,
+            Self::Exhausted | Self::RateLimited | Self::QuotaExceeded => 429,
             Self::Internal => 500,
-            Self::NothingListening | Self::ModelFailed => 502,
+            Self::NothingListening | Self::ModelFailed | Self::ProviderFailed => 502,
             Self::Asleep | Self::RegionFull | Self::MachineUnavailable => 503,
             Self::Unresponsive | Self::StartTimeout => 504,
             Self::DiskFull => 507,

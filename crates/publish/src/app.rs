@@ -100,7 +100,7 @@ impl Publisher {
         let subdomain = subdomain(&project.describe().name, name, &id);
         let key = AppKey { id, project: project.id().clone(), name: name.clone(), subdomain };
         let record = AppRecord::first(project);
-        self.0.store.save_app(&key, &record).await?;
+        self.0.store.add_app(&record.owner, &key, &record).await?;
         Ok(App::new(&self.0, key, record).enlisted())
     }
 }

@@ -5,7 +5,7 @@ use futures::{Stream, TryStreamExt};
 use sablon_images::{Built, Export, Shelf};
 use sablon_protocol::{
     Error, ImageId, OrInternal, Result,
-    api::{Push, Pushed},
+    api::{Push, Pushed, Role},
 };
 
 use crate::App;
@@ -21,9 +21,10 @@ impl App {
         Ok((format!("{name}-{number}"), tar.map_err(Error::internal)))
     }
 
-    pub async fn push(&self, number: u32, to: &Push) -> Result<Pushed> {
-        Export::check_destination(to)?;
-        self.whole_image(number).await?.push(to).await
+    pub async fn push(&self, number: u32, to: &Push, by: Role) -> Result<Pushed> {
+        let guard = self.context.sandboxes.images().guard_for(by);
+        Export::check_destination(to, guard).await?;
+        self.whole_image(number).await?.push(to, guard).await
     }
 
     async fn whole_image(&self, number: u32) -> Result<Export> {

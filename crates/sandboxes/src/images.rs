@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use parking_lot::RwLock;
+use sablon_egress::Egress;
 use sablon_protocol::{
     Code, ImageId, Result,
-    api::Image,
+    api::{Image, Role},
     machine::{Fittings, Limits, Request, Shape},
 };
 use sablon_store::Store;
@@ -20,6 +21,7 @@ pub struct Images {
     store: Store,
     machine: Machine,
     scratch_dir: PathBuf,
+    egress: Egress,
     default: Image,
     current: RwLock<Image>,
     choosing: Mutex<()>,
@@ -31,10 +33,19 @@ impl Images {
         machine: Machine,
         default: ImageId,
         scratch_dir: PathBuf,
+        egress: Egress,
     ) -> Result<Self> {
         let default = Image { id: default, source: DEFAULT.into() };
         let current = store.chosen().await?.unwrap_or(default.clone()).into();
-        let this = Self { store, machine, scratch_dir, default, current, choosing: Mutex::new(()) };
+        let this = Self {
+            store,
+            machine,
+            scratch_dir,
+            egress,
+            default,
+            current,
+            choosing: Mutex::new(()),
+        };
         this.keep_ready().await?;
         Ok(this)
     }
@@ -48,8 +59,15 @@ impl Images {
         self.default.clone()
     }
 
-    pub async fn pull(&self, reference: &str) -> Result<Image> {
-        let id = sablon_images::pull(reference, &self.machine.sockets.machine()).await?;
+    /// Only an operator may use a registry at a private address.
+    pub fn guard_for(&self, role: Role) -> Option<&Egress> {
+        (role < Role::Operator).then_some(&self.egress)
+    }
+
+    pub async fn pull(&self, reference: &str, by: Role) -> Result<Image> {
+        let id =
+            sablon_images::pull(reference, self.guard_for(by), &self.machine.sockets.machine())
+                .await?;
         Ok(Image { id, source: reference.into() })
     }
 
@@ -76,7 +94,13 @@ impl Images {
             DEFAULT if image.id != self.default.id => return Ok(self.default.id.clone()),
             DEFAULT => "Restart Sablon to build it again.",
             LAYOUT => "Give it again with `sablon image set`.",
-            reference => return Ok(self.pull(reference).await?.id),
+            reference => {
+                // Who chose it is not recorded, but only an operator can have chosen these.
+                let is_trusted =
+                    *image == self.current() || sablon_images::is_on_loopback(reference);
+                let by = if is_trusted { Role::Operator } else { Role::Editor };
+                return Ok(self.pull(reference, by).await?.id);
+            }
         };
         Err(Code::ImageUnavailable.because(format!("The image has left the cache. {advice}")))
     }

@@ -8,6 +8,7 @@ mod activity;
 mod anywhere;
 mod archive;
 mod background;
+mod capacity;
 mod code;
 mod commands;
 mod configuration;
@@ -30,6 +31,7 @@ mod owner;
 mod peek;
 mod places;
 mod pulse;
+mod quotas;
 mod registry;
 mod sandbox;
 mod services;
@@ -68,6 +70,7 @@ pub struct Config {
     pub scratch_dir: PathBuf,
     pub archive_dir: PathBuf,
     pub vault: Vault,
+    pub egress: sablon_egress::Egress,
     pub start_timeout: Duration,
     pub idle: IdleLimits,
     pub max_running: usize,

@@ -1,5 +1,5 @@
 //! What is done for every sandbox once a second: keeping the ledger and the idle clocks on disk,
-//! and taking samples. A machine on which nothing runs writes nothing.
+//! taking samples, and counting hours. A machine on which nothing runs writes nothing.
 
 use std::{convert::Infallible, time::Duration};
 
@@ -16,7 +16,7 @@ const BEAT: Duration = Duration::from_secs(1);
 
 impl Sandboxes {
     pub(crate) async fn pulse(&self) -> Infallible {
-        let mut is_sampled = false;
+        let mut beats = 0_u64;
         loop {
             sleep(BEAT).await;
             let (mut running, mut activity) = (Vec::new(), Vec::new());
@@ -30,10 +30,13 @@ impl Sandboxes {
                 // A failure is logged, and the next beat or change of state makes up for it.
                 _ = self.context.store.heartbeat(MACHINE, &activity).await;
             }
-            is_sampled = !is_sampled;
-            if is_sampled && !running.is_empty() {
+            if beats.is_multiple_of(2) && !running.is_empty() {
                 self.sample(&running).await;
             }
+            if beats.is_multiple_of(5) {
+                self.enforce_hours(&running).await;
+            }
+            beats += 1;
         }
     }
 

@@ -45,6 +45,7 @@ impl Sandboxes {
             machine.clone(),
             catalog.default_image,
             config.scratch_dir.clone(),
+            config.egress,
         );
         let context = Arc::new(Context {
             images: images.await?,
@@ -64,6 +65,7 @@ impl Sandboxes {
         let this = Self { context, starters: catalog.starters.into(), owned: Arc::default() };
 
         let (containers, events) = this.context.machine.open(machine::Request::Watch).await?;
+        this.load_quotas().await?;
         this.reconcile(containers).await?;
         this.remove_throwaways().await;
         this.erase_stranded_copies().await?;

@@ -19,15 +19,23 @@ pub struct AppKey {
 }
 
 impl Store {
+    /// Unless its `/data` takes the team past its quota.
+    pub async fn add_app(&self, team: &Id, key: &AppKey, record: &impl Serialize) -> Result<()> {
+        let mut transaction = self.writer.begin().await.or_internal("adding an app")?;
+        let add = query("INSERT INTO apps VALUES ($1, $2, $3, $4, $5)")
+            .bind(key.id.as_str())
+            .bind(key.project.as_str())
+            .bind(key.name.as_str())
+            .bind(&key.subdomain)
+            .bind(json(record));
+        add.execute(&mut *transaction).await.or_internal("adding an app")?;
+        crate::quotas::require_disk_quota(team, &mut transaction).await?;
+        transaction.commit().await.or_internal("adding an app")
+    }
+
     pub async fn save_app(&self, key: &AppKey, record: &impl Serialize) -> Result<()> {
-        let save = query(
-            "INSERT INTO apps VALUES ($1, $2, $3, $4, $5) ON CONFLICT (id) DO UPDATE SET record = $5",
-        )
-        .bind(key.id.as_str())
-        .bind(key.project.as_str())
-        .bind(key.name.as_str())
-        .bind(&key.subdomain)
-        .bind(json(record));
+        let save = query("UPDATE apps SET record = $2 WHERE id = $1");
+        let save = save.bind(key.id.as_str()).bind(json(record));
         save.execute(&self.writer).await.or_internal("saving an app").map(drop)
     }
 

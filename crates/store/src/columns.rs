@@ -14,6 +14,8 @@ pub(crate) trait Columns {
     /// A column with the bare text of an id, a name or a state.
     fn word<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<T>;
     fn time(&self, column: &str) -> sqlx::Result<Timestamp>;
+    fn time_if_any(&self, column: &str) -> sqlx::Result<Option<Timestamp>>;
+    fn flag(&self, column: &str) -> sqlx::Result<bool>;
 }
 
 impl Columns for SqliteRow {
@@ -29,5 +31,13 @@ impl Columns for SqliteRow {
 
     fn time(&self, column: &str) -> sqlx::Result<Timestamp> {
         Timestamp::from_millisecond(self.try_get(column)?).map_err(sqlx::Error::decode)
+    }
+
+    fn time_if_any(&self, column: &str) -> sqlx::Result<Option<Timestamp>> {
+        self.try_get::<Option<i64>, _>(column)?.map(|_| self.time(column)).transpose()
+    }
+
+    fn flag(&self, column: &str) -> sqlx::Result<bool> {
+        Ok(self.try_get::<i64, _>(column)? != 0)
     }
 }

@@ -6,11 +6,15 @@ use futures::{Stream, StreamExt};
 use jiff::Timestamp;
 use sablon_protocol::{
     Id, OrInternal, Result,
-    api::{Labels, Purpose, State},
+    api::{Labels, Purpose, State, Stay},
 };
 use sqlx::{Row, SqliteConnection, query, sqlite::SqliteRow};
 
-use crate::{Revision, SandboxRecord, Store, columns::Columns};
+use crate::{
+    Revision, SandboxRecord, Store,
+    columns::Columns,
+    deliveries::{News, announce},
+};
 
 /// One stay in `running`. One that goes on is measured up to now.
 #[derive(Debug, Clone, Copy)]
@@ -37,31 +41,51 @@ impl SandboxRecord {
         revision: &Revision,
         to: &mut SqliteConnection,
     ) -> sqlx::Result<()> {
+        if revision.status.state != State::Running {
+            return end_interval(&self.id, Some(revision.tick), to).await;
+        }
         let limits = revision.size;
-        let change = match revision.status.state {
-            State::Running => query(
-                "INSERT INTO intervals (sandbox_id, started_tick, revision, started_at, duration,
-                                        is_open, millicpus, memory_mb, disk_mb)
-                 VALUES ($1, $2, $3, $4, 0, 1, $5, $6, $7)
-                 ON CONFLICT (sandbox_id) WHERE is_open = 1
-                 DO UPDATE SET duration = $2 - intervals.started_tick",
-            )
-            .bind(self.id.as_str())
-            .bind(revision.tick)
-            .bind(revision.number as i64)
-            .bind(revision.at.as_millisecond())
-            .bind((limits.cpus * 1000.0).round() as i64)
-            .bind(i64::from(limits.memory_mb))
-            .bind(i64::from(limits.disk_mb)),
-            _ => query(
-                "UPDATE intervals SET is_open = 0, duration = $2 - started_tick
-                 WHERE sandbox_id = $1 AND is_open = 1",
-            )
-            .bind(self.id.as_str())
-            .bind(revision.tick),
-        };
-        change.execute(to).await.map(drop)
+        query(
+            "INSERT INTO intervals (sandbox_id, started_tick, revision, started_at, duration,
+                                    is_open, millicpus, memory_mb, disk_mb)
+             VALUES ($1, $2, $3, $4, 0, 1, $5, $6, $7)
+             ON CONFLICT (sandbox_id) WHERE is_open = 1
+             DO UPDATE SET duration = $2 - intervals.started_tick",
+        )
+        .bind(self.id.as_str())
+        .bind(revision.tick)
+        .bind(revision.number as i64)
+        .bind(revision.at.as_millisecond())
+        .bind((limits.cpus * 1000.0).round() as i64)
+        .bind(i64::from(limits.memory_mb))
+        .bind(i64::from(limits.disk_mb))
+        .execute(to)
+        .await
+        .map(drop)
     }
+}
+
+/// At that tick, or else at the last heartbeat.
+async fn end_interval(
+    sandbox: &Id,
+    tick: Option<i64>,
+    on: &mut SqliteConnection,
+) -> sqlx::Result<()> {
+    let end = query(
+        "UPDATE intervals SET is_open = 0, duration = COALESCE($2 - started_tick, duration)
+         WHERE sandbox_id = $1 AND is_open = 1 RETURNING *",
+    );
+    let Some(ended) = end.bind(sandbox.as_str()).bind(tick).fetch_optional(&mut *on).await? else {
+        return Ok(());
+    };
+    let count = |column| ended.try_get(column).map(|count: i64| count.max(0).unsigned_abs());
+    let stay = Stay {
+        started_at: ended.time("started_at")?,
+        running_ms: count("duration")?,
+        cpus: count("millicpus")? as f64 / 1000.0,
+        memory_mb: count("memory_mb")? as u32,
+    };
+    announce(sandbox, News::Usage(count("revision")?, stay), on).await
 }
 
 impl Store {
@@ -89,9 +113,12 @@ impl Store {
 
     /// For a container that ended unseen: it is billed up to the last heartbeat.
     pub async fn end_interval_unseen(&self, sandbox: &Id) -> Result<()> {
-        let end = query("UPDATE intervals SET is_open = 0 WHERE sandbox_id = $1 AND is_open = 1");
-        end.bind(sandbox.as_str()).execute(&self.writer).await.or_internal("ending an interval")?;
-        Ok(())
+        let end = async {
+            let mut transaction = self.writer.begin().await?;
+            end_interval(sandbox, None, &mut transaction).await?;
+            transaction.commit().await
+        };
+        end.await.or_internal("ending an interval")
     }
 
     /// Every project that the owner has had, or only one.

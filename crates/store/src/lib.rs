@@ -1,25 +1,33 @@
 //! SQL and migrations. Queries keep to what SQLite and PostgreSQL share.
 
 mod apps;
+mod audit;
 mod columns;
 mod copies;
 mod credentials;
+mod deliveries;
 mod domains;
-mod keys;
+mod invitations;
 mod ledger;
+mod members;
 mod platform;
 mod projects;
+mod quotas;
 mod records;
 mod remotes;
 mod sandboxes;
 mod shares;
+mod teams;
 mod templates;
 mod tokens;
 mod turns;
+mod users;
 mod versions;
+mod webhooks;
 
 use std::path::Path;
 
+use sablon_protocol::{Error, Id, OrInternal, Result};
 use sqlx::{
     SqlSafeStr, SqlitePool,
     migrate::{Migration, MigrationType, Migrator},
@@ -27,16 +35,20 @@ use sqlx::{
 };
 
 pub use apps::AppKey;
-pub use credentials::CredentialKind;
+pub use credentials::{Credential, CredentialKind, Grant};
+pub use deliveries::DueDelivery;
 pub use domains::DomainRecord;
+pub use invitations::Invited;
 pub use ledger::{Interval, Subject};
 pub use platform::Choice;
-pub use projects::{Idempotency, ProjectQuery, ProjectRecord, name_taken};
+pub use projects::{Idempotency, ProjectQuery, ProjectRecord, name_taken, no_project};
 pub use records::{Revision, SandboxRecord, Storage};
 pub use remotes::{GitAccess, RemoteRecord};
 pub use shares::ShareRecord;
+pub use teams::TeamRecord;
 pub use templates::TemplateRecord;
 pub use turns::Picture;
+pub use users::{UserEdit, UserKey, UserRecord, account_exists};
 
 /// Append only: a released migration is checked against its hash.
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -50,6 +62,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("templates", include_str!("../migrations/8_templates.sql")),
     ("keys", include_str!("../migrations/9_keys.sql")),
     ("domains", include_str!("../migrations/10_domains.sql")),
+    ("accounts", include_str!("../migrations/11_accounts.sql")),
 ];
 
 #[derive(Clone)]
@@ -80,6 +93,23 @@ impl Store {
         let writer = pool(1).await?;
         migrator().run(&writer).await?;
         Ok(Self { readers: pool(4).await?, writer })
+    }
+
+    /// Statements that each take that id, in one transaction.
+    async fn write_all(&self, statements: &[&'static str], id: &Id) -> sqlx::Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        for sql in statements {
+            sqlx::query(*sql).bind(id.as_str()).execute(&mut *transaction).await?;
+        }
+        transaction.commit().await
+    }
+}
+
+/// Tells a write that a unique column refused from one that failed.
+fn unless_taken<T>(outcome: sqlx::Result<T>, taken: impl FnOnce() -> Error) -> Result<T> {
+    match outcome {
+        Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Err(taken()),
+        other => other.or_internal("writing to the database"),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Projects, each read together with its sandbox.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use sablon_protocol::{
     Code, Id, OrInternal, Result, Slug,
@@ -11,6 +13,8 @@ use sqlx::{Row, SqliteConnection, query, sqlite::SqliteRow};
 use crate::{
     SandboxRecord, Store,
     columns::{Columns, json},
+    quotas::require_disk_quota,
+    unless_taken,
     versions::insert_version,
 };
 
@@ -39,10 +43,13 @@ pub struct ProjectQuery<'a> {
     pub state: Option<State>,
     pub label: Option<&'a str>,
     pub label_value: Option<&'a str>,
-    /// Projects come in order of name, from after this one.
+    /// Projects come in order of team and then of name, from after this team's of this name.
+    pub after_team: &'a str,
     pub after_name: &'a str,
     pub limit: u32,
 }
+
+const AFTER_EVERY_ID: &str = "zzzzzzzzzzzzz";
 
 macro_rules! select_projects {
     ($rest:literal) => {
@@ -127,15 +134,12 @@ async fn tell_ledger(project: &Id, connection: &mut SqliteConnection) -> sqlx::R
     rename.bind(project.as_str()).execute(connection).await.map(drop)
 }
 
-pub fn name_taken(name: &str) -> sablon_protocol::Error {
-    Code::AlreadyExists.because(format!("There is already a project named {name:?}."))
+pub fn no_project(id_or_name: &str) -> sablon_protocol::Error {
+    Code::NotFound.because(format!("There is no project with the name or id {id_or_name:.80?}."))
 }
 
-fn unless_taken(name: &str, outcome: sqlx::Result<()>) -> Result<()> {
-    match outcome {
-        Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Err(name_taken(name)),
-        other => other.or_internal("saving a project"),
-    }
+pub fn name_taken(name: &str) -> sablon_protocol::Error {
+    Code::AlreadyExists.because(format!("There is already a project named {name:?}."))
 }
 
 impl Store {
@@ -168,9 +172,11 @@ impl Store {
             for saved in versions.iter().rev() {
                 insert_version(&project.sandbox.id, saved, &mut transaction).await?;
             }
-            transaction.commit().await
+            Ok(transaction)
         };
-        unless_taken(&project.name, add.await)
+        let mut transaction = unless_taken(add.await, || name_taken(&project.name))?;
+        require_disk_quota(&project.sandbox.owner, &mut transaction).await?;
+        transaction.commit().await.or_internal("adding a project")
     }
 
     pub async fn rename_project(&self, id: &Id, name: &str) -> Result<()> {
@@ -185,7 +191,7 @@ impl Store {
             tell_ledger(id, &mut transaction).await?;
             transaction.commit().await
         };
-        unless_taken(name, rename.await)
+        unless_taken(rename.await, || name_taken(name))
     }
 
     pub async fn project(&self, id: &Id) -> Result<Option<ProjectRecord>> {
@@ -205,6 +211,23 @@ impl Store {
         self.one_project(sql, &[owner.as_str(), &id_or_name.to_lowercase()]).await
     }
 
+    /// As [`Self::project_called`], where there has to be one.
+    pub async fn project_named(&self, owner: &Id, id_or_name: &str) -> Result<ProjectRecord> {
+        self.project_called(owner, id_or_name).await?.ok_or_else(|| no_project(id_or_name))
+    }
+
+    pub async fn projects_by_state(&self) -> Result<BTreeMap<String, u64>> {
+        query(
+            "SELECT s.state, COUNT(*) FROM projects p JOIN sandboxes s ON s.id = p.sandbox_id
+             GROUP BY s.state",
+        )
+        .try_map(|row: SqliteRow| Ok((row.try_get(0)?, row.try_get::<i64, _>(1)?.unsigned_abs())))
+        .fetch_all(&self.readers)
+        .await
+        .map(BTreeMap::from_iter)
+        .or_internal("counting projects")
+    }
+
     pub async fn project_made_with(&self, owner: &Id, key: &str) -> Result<Option<ProjectRecord>> {
         let sql = select_projects!("WHERE p.owner_id = $1 AND p.idempotency_key = $2");
         self.one_project(sql, &[owner.as_str(), key]).await
@@ -212,22 +235,24 @@ impl Store {
 
     pub async fn projects(
         &self,
-        owner: &Id,
+        owner: Option<&Id>,
         which: ProjectQuery<'_>,
     ) -> Result<Vec<ProjectRecord>> {
         query(select_projects!(
-            "WHERE p.owner_id = $1 AND p.name_key > $2 AND ($3 IS NULL OR s.state = $3)
+            "WHERE (p.owner_id, p.name_key) > ($7, $2) AND p.owner_id <= $1
+               AND ($3 IS NULL OR s.state = $3)
                AND ($4 IS NULL OR EXISTS (
                    SELECT 1 FROM project_labels l
                    WHERE l.project_id = p.id AND l.name = $4 AND ($5 IS NULL OR l.value = $5)))
-             ORDER BY p.name_key LIMIT $6"
+             ORDER BY p.owner_id, p.name_key LIMIT $6"
         ))
-        .bind(owner.as_str())
+        .bind(owner.map_or(AFTER_EVERY_ID, Id::as_str))
         .bind(which.after_name.to_lowercase())
         .bind(which.state.map(|state| state.to_string()))
         .bind(which.label)
         .bind(which.label_value)
         .bind(i64::from(which.limit))
+        .bind(owner.map_or(which.after_team, Id::as_str))
         .try_map(ProjectRecord::from_row)
         .fetch_all(&self.readers)
         .await

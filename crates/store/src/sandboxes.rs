@@ -1,11 +1,13 @@
 //! Sandboxes, and the history of their states.
 
 use sablon_protocol::{Id, OrInternal, Result, api::Purpose};
-use sqlx::{Row, SqliteConnection, query, sqlite::SqliteRow};
+use sqlx::{Row, SqliteConnection, SqliteTransaction, query, sqlite::SqliteRow};
 
 use crate::{
     Revision, SandboxRecord, Store,
     columns::{Columns, json},
+    deliveries::{News, announce},
+    quotas::require_disk_quota,
 };
 
 impl SandboxRecord {
@@ -60,7 +62,11 @@ impl SandboxRecord {
             .bind(json(revision))
             .execute(&mut *to)
             .await?;
-        if added.rows_affected() == 0 { Ok(()) } else { self.meter(revision, to).await }
+        if added.rows_affected() == 0 {
+            return Ok(());
+        }
+        self.meter(revision, to).await?;
+        announce(&self.id, News::State(revision), to).await
     }
 }
 
@@ -90,15 +96,32 @@ impl Store {
 
     /// `unsaved` are the revisions since the last save that succeeded.
     pub async fn save_sandbox(&self, sandbox: &SandboxRecord, unsaved: &[Revision]) -> Result<()> {
-        let save = async {
-            let mut transaction = self.writer.begin().await?;
-            for revision in unsaved {
-                sandbox.remember(revision, &mut transaction).await?;
-            }
-            sandbox.write(&mut transaction).await?;
-            transaction.commit().await
-        };
+        let save = async { self.begin_saving(sandbox, unsaved).await?.commit().await };
         save.await.or_internal("saving a sandbox")
+    }
+
+    /// As [`Self::save_sandbox`], unless its larger disk takes its team past the quota.
+    pub async fn save_grown_sandbox(
+        &self,
+        sandbox: &SandboxRecord,
+        unsaved: &[Revision],
+    ) -> Result<()> {
+        let mut saving =
+            self.begin_saving(sandbox, unsaved).await.or_internal("saving a sandbox")?;
+        require_disk_quota(&sandbox.owner, &mut saving).await?;
+        saving.commit().await.or_internal("saving a sandbox")
+    }
+
+    async fn begin_saving(
+        &self,
+        sandbox: &SandboxRecord,
+        unsaved: &[Revision],
+    ) -> sqlx::Result<SqliteTransaction<'static>> {
+        let mut transaction = self.writer.begin().await?;
+        for revision in unsaved {
+            sandbox.remember(revision, &mut transaction).await?;
+        }
+        sandbox.write(&mut transaction).await.map(|()| transaction)
     }
 
     /// Takes the sandbox's project and history with it, and leaves its ledger.

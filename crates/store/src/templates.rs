@@ -61,9 +61,13 @@ impl Store {
             .bind(template.created_at.as_millisecond())
             .execute(&mut *transaction)
             .await?;
-            transaction.commit().await.map(|()| old)
+            Ok::<_, sqlx::Error>((transaction, old))
         };
-        put.await.or_internal("saving a template")
+        let (mut transaction, old) = put.await.or_internal("saving a template")?;
+        if template.volume.is_some() {
+            crate::quotas::require_disk_quota(owner, &mut transaction).await?;
+        }
+        transaction.commit().await.map(|()| old).or_internal("saving a template")
     }
 
     /// The newest first.

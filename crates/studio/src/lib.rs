@@ -27,6 +27,10 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
     Router::new()
         .route("/", app.clone())
         .route("/usage", app.clone())
+        .route("/account", app.clone())
+        .route("/admin", app.clone())
+        .route("/join", app.clone())
+        .route("/team", app.clone())
         .route("/projects/{*rest}", app)
         .route("/assets/{name}", get(asset))
 }

@@ -7,19 +7,21 @@ mod network;
 mod records;
 mod snapshots;
 
+use std::net::SocketAddr;
+
 use axum::{
     Router,
-    extract::{FromRequestParts, Path, Request, State},
+    extract::{ConnectInfo, FromRequestParts, Path, Request, State},
     http::{Method, Uri, request::Parts},
     middleware::{self, Next},
     response::Response,
     routing::{any, delete, get, post, put},
 };
-use sablon_accounts::Caller;
+use sablon_accounts::{Caller, Whereabouts};
 use sablon_projects::Project;
 use sablon_protocol::{
     Code, OrInternal,
-    api::{KeyKind, Operation, ProjectKind},
+    api::{KeyKind, Operation, ProjectKind, Role},
 };
 
 use crate::{
@@ -75,13 +77,25 @@ async fn refuse(method: Method, uri: Uri) -> Refusal {
 
 async fn require_key(
     State(door): State<Shared>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
 ) -> Answer<Response> {
     let key = header(request.headers(), "x-api-key").unwrap_or_default();
-    let caller = door.accounts.by_key(KeyKind::E2b, key).await?;
+    let from = door.site.client_address(request.headers(), peer.ip());
+    let identity = door.accounts.by_token(key, &[KeyKind::E2b], from).await?;
+    let caller = identity.acting(Whereabouts::default()).await?;
+    // Even reading a sandbox's record gives the token that runs commands in it.
+    caller.require(Role::Editor)?;
+    let (method, path) = (request.method(), request.uri().path());
+    let deed = (method != Method::GET)
+        .then(|| caller.deed(Some(caller.owner()), &format!("e2b.{method}"), path.into()));
     request.extensions_mut().insert(caller);
-    Ok(next.run(request).await)
+    let response = next.run(request).await;
+    if let Some(deed) = deed {
+        deed.end(response.status().as_u16());
+    }
+    Ok(response)
 }
 
 /// The caller's E2B sandbox that the path names. A key opens no other kind of project.

@@ -63,7 +63,7 @@ async fn exec(
 /// From the server, text is a `Notice`, and binary is output after one byte: 1 for standard
 /// output, 2 for standard error.
 #[utoipa::path(get, path = "/projects/{project}/exec", responses((status = 101)))]
-async fn exec_over_socket(Named(project): Named, Upgrade(upgrade): Upgrade) -> Response {
+async fn exec_over_socket(Named(project): Named, upgrade: Upgrade) -> Response {
     upgrade.on_upgrade(async move |mut socket| {
         let process = async {
             let Some(Ok(Message::Text(exec))) = socket.recv().await else {

@@ -6,7 +6,7 @@ use sablon_accounts::Caller;
 use sablon_protocol::api::{Answers, Job, NewDeployment, Project};
 use utoipa_axum::routes;
 
-use super::{Routes, event, event_stream};
+use super::{Made, Routes, event, event_stream, projects::made_project};
 use crate::{
     Shared,
     extract::{JsonBody, Named},
@@ -30,8 +30,8 @@ async fn deploy(
     State(core): State<Shared>,
     Extension(caller): Extension<Caller>,
     JsonBody(new): JsonBody<NewDeployment>,
-) -> Answer<(StatusCode, Json<Project>)> {
-    Ok((StatusCode::CREATED, Json(core.devops.deploy(&caller, new).await?)))
+) -> Made<Project> {
+    made_project(core.devops.deploy(&caller, new).await?)
 }
 
 /// Follow a job until it ends

@@ -1,11 +1,6 @@
 //! Projects made from files that exist.
 
-use axum::{
-    Extension, Json,
-    body::Body,
-    extract::State,
-    http::{HeaderMap, StatusCode},
-};
+use axum::{Extension, body::Body, extract::State, http::HeaderMap};
 use percent_encoding::percent_decode_str;
 use sablon_accounts::Caller;
 use sablon_protocol::{
@@ -16,11 +11,10 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::{Binary, Routes};
+use super::{Binary, Made, Routes, projects::made_project};
 use crate::{
     Shared,
     extract::{JsonBody, Named, Query, parse_json, text_header, upload},
-    problem::Answer,
 };
 
 pub(super) fn routes() -> Routes {
@@ -51,13 +45,13 @@ async fn import_zip(
     Query(Naming { name }): Query<Naming>,
     headers: HeaderMap,
     zip: Body,
-) -> Answer<(StatusCode, Json<Project>)> {
+) -> Made<Project> {
     let new = match (name, text_header(&headers, PROJECT_HEADER)?) {
         (Some(name), None) => NewProject { name, ..NewProject::default() },
         (None, Some(json)) => parse_json(&Vec::from_iter(percent_decode_str(json)))?,
         _ => Err(Code::InvalidRequest.because(format!("Give either `name` or {PROJECT_HEADER}.")))?,
     };
-    Ok((StatusCode::CREATED, Json(core.projects.import(&caller, new, upload(zip)).await?)))
+    made_project(core.projects.import(&caller, new, upload(zip)).await?)
 }
 
 /// Make a project from a Git repository, and connect it to that
@@ -67,8 +61,8 @@ async fn import_repository(
     State(core): State<Shared>,
     Extension(caller): Extension<Caller>,
     JsonBody(from): JsonBody<GitImport>,
-) -> Answer<(StatusCode, Json<Project>)> {
-    Ok((StatusCode::CREATED, Json(core.projects.import_repository(&caller, from).await?)))
+) -> Made<Project> {
+    made_project(core.projects.import_repository(&caller, from).await?)
 }
 
 /// Duplicate a project, with its files, data, versions, settings, variables and services
@@ -81,6 +75,6 @@ async fn duplicate_project(
     Extension(caller): Extension<Caller>,
     Named(project): Named,
     JsonBody(copy): JsonBody<Duplicate>,
-) -> Answer<(StatusCode, Json<Project>)> {
-    Ok((StatusCode::CREATED, Json(core.projects.duplicate(&caller, &project, copy).await?)))
+) -> Made<Project> {
+    made_project(core.projects.duplicate(&caller, &project, copy).await?)
 }

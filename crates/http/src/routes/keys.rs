@@ -1,4 +1,4 @@
-//! Tokens that each open one door.
+//! Tokens for programs.
 
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use sablon_accounts::Caller;
@@ -8,7 +8,7 @@ use sablon_protocol::{
 };
 use utoipa_axum::routes;
 
-use super::Routes;
+use super::{Made, Routes, made};
 use crate::{
     Shared,
     extract::{JsonBody, Path},
@@ -25,11 +25,12 @@ async fn create_token(
     State(core): State<Shared>,
     Extension(caller): Extension<Caller>,
     JsonBody(new): JsonBody<NewKey>,
-) -> Answer<(StatusCode, Json<Key>)> {
-    Ok((StatusCode::CREATED, Json(core.accounts.add_key(&caller, new).await?)))
+) -> Made<Key> {
+    let key = core.accounts.add_key(&caller, new).await?;
+    made(format!("{} ({}) as {}", key.name, key.id, key.role), key)
 }
 
-/// List the tokens
+/// List the tokens: the team's for an owner, and your own otherwise
 #[utoipa::path(get, path = "/tokens", responses((status = 200, body = Page<Key>)))]
 async fn list_tokens(
     State(core): State<Shared>,
@@ -38,7 +39,7 @@ async fn list_tokens(
     Ok(Json(core.accounts.keys(&caller).await?.into()))
 }
 
-/// Revoke a token
+/// Revoke a token, and those that it made
 #[utoipa::path(delete, path = "/tokens/{id}", responses((status = 204)))]
 async fn revoke_token(
     State(core): State<Shared>,

@@ -1,5 +1,7 @@
 //! Every route under `/api/v1`. The OpenAPI document comes from the handlers' annotations.
 
+mod account;
+mod administration;
 mod apps;
 mod archive;
 mod assistant;
@@ -17,20 +19,32 @@ mod previews;
 mod projects;
 mod releases;
 mod services;
+pub(crate) mod signing_in;
+mod team;
 mod templates;
 mod terminals;
 mod usage;
 mod versions;
+mod webhooks;
 
 use std::convert::Infallible;
 
-use axum::response::{
-    IntoResponse, Response, Sse,
-    sse::{Event, KeepAlive},
+use axum::{
+    Extension, Json,
+    http::StatusCode,
+    response::{
+        IntoResponse, Response, Sse,
+        sse::{Event, KeepAlive},
+    },
 };
 use futures::{Stream, StreamExt};
 use serde::Serialize;
 
+use crate::{gate::Concerning, problem::Answer};
+
+/// An answer, with what the audit log is to call its subject.
+type Audited<T> = Answer<(Extension<Concerning>, T)>;
+type Made<T> = Audited<(StatusCode, Json<T>)>;
 type Routes = utoipa_axum::router::OpenApiRouter<crate::Shared>;
 
 pub(crate) fn all() -> Routes {
@@ -53,8 +67,20 @@ pub(crate) fn all() -> Routes {
         .merge(releases::routes())
         .merge(usage::routes())
         .merge(templates::routes())
+        .merge(account::routes())
+        .merge(team::routes())
         .merge(keys::routes())
+        .merge(webhooks::routes())
+        .merge(administration::routes())
         .merge(platform::routes())
+}
+
+fn concerning<T>(subject: String, answer: T) -> Audited<T> {
+    Ok((Extension(Concerning(subject)), answer))
+}
+
+fn made<T>(subject: String, it: T) -> Made<T> {
+    concerning(subject, (StatusCode::CREATED, Json(it)))
 }
 
 fn event(name: &str, data: &impl Serialize) -> Event {

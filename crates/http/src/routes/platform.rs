@@ -1,12 +1,11 @@
-//! What belongs to no project: the image, the starters, and signing in.
+//! What belongs to no project: the image and the starters.
 
 use std::io;
 
-use axum::{Extension, Json, body::Body, extract::State};
+use axum::{Json, body::Body, extract::State};
 use futures::TryStreamExt;
-use sablon_accounts::Caller;
 use sablon_protocol::{
-    api::{Image, ImageReference, Page, SignInLink},
+    api::{Image, ImageReference, Page, Role},
     machine::Starter,
 };
 use tokio_util::io::StreamReader;
@@ -24,7 +23,6 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_image, pull_image, reset_image))
         .routes(routes!(load_image))
         .routes(routes!(list_starters))
-        .routes(routes!(create_sign_in_link))
 }
 
 /// Show the image that new containers are made from
@@ -41,7 +39,7 @@ async fn pull_image(
     JsonBody(image): JsonBody<ImageReference>,
 ) -> Answer<Json<Image>> {
     let images = core.sandboxes.images();
-    Ok(Json(images.choose(Some(images.pull(&image.reference).await?)).await?))
+    Ok(Json(images.choose(Some(images.pull(&image.reference, Role::Operator).await?)).await?))
 }
 
 /// Upload a tar of an OCI layout, and make new containers from it
@@ -63,13 +61,4 @@ async fn reset_image(State(core): State<Shared>) -> Answer<Json<Image>> {
 #[utoipa::path(get, path = "/starters", responses((status = 200, body = Page<Starter>)))]
 async fn list_starters(State(core): State<Shared>) -> Json<Page<Starter>> {
     Json(core.sandboxes.starters().to_vec().into())
-}
-
-/// Get a link that signs a browser in, once
-#[utoipa::path(post, path = "/sign-in-links", responses((status = 200, body = SignInLink)))]
-async fn create_sign_in_link(
-    State(core): State<Shared>,
-    Extension(caller): Extension<Caller>,
-) -> Answer<Json<SignInLink>> {
-    Ok(Json(crate::sign_in_link(&core, &caller).await?))
 }

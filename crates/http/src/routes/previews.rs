@@ -1,6 +1,7 @@
 //! Previews, and sharing them.
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Extension, Json, extract::State, http::StatusCode};
+use sablon_accounts::Caller;
 use sablon_protocol::{
     Id,
     api::{NewPreview, NewShare, Page, Preview, Share},
@@ -27,10 +28,11 @@ pub(super) fn routes() -> Routes {
     responses((status = 200, body = Preview)))]
 async fn create_preview(
     State(core): State<Shared>,
+    Extension(caller): Extension<Caller>,
     Named(project): Named,
     JsonBody(new): JsonBody<NewPreview>,
 ) -> Answer<Json<Preview>> {
-    Ok(Json(core.gateway.preview(project.id(), project.preview_port(new.port).await?)))
+    Ok(Json(core.gateway.preview(&caller, project.id(), project.preview_port(new.port).await?)))
 }
 
 /// Make a share link, or make a port public

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::{Routes, event, event_stream};
+use super::{Made, Routes, event, event_stream, made};
 use crate::{
     Shared,
     extract::{JsonBody, Named, Query, text_header},
@@ -46,9 +46,13 @@ async fn create_project(
     Extension(caller): Extension<Caller>,
     headers: HeaderMap,
     JsonBody(new): JsonBody<NewProject>,
-) -> Answer<(StatusCode, Json<Project>)> {
+) -> Made<Project> {
     let key = text_header(&headers, "Idempotency-Key")?;
-    Ok((StatusCode::CREATED, Json(core.projects.create(&caller, new, key).await?)))
+    made_project(core.projects.create(&caller, new, key).await?)
+}
+
+pub(super) fn made_project(project: Project) -> Made<Project> {
+    made(format!("{} ({})", project.name, project.id), project)
 }
 
 /// List projects, by name

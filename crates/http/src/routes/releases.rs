@@ -1,6 +1,7 @@
 //! Publishing, and an app's releases with their logs and their images.
 
-use axum::{Json, body::Body, extract::State, http::StatusCode, response::Response};
+use axum::{Extension, Json, body::Body, extract::State, http::StatusCode, response::Response};
+use sablon_accounts::Caller;
 use sablon_protocol::api::{NewRelease, Page, Push, Pushed, Release, Review, Rollback};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -128,7 +129,8 @@ async fn export_image(NamedApp(app): NamedApp, Path(which): Path<Which>) -> Answ
 async fn push_image(
     NamedApp(app): NamedApp,
     Path(which): Path<Which>,
+    Extension(caller): Extension<Caller>,
     JsonBody(to): JsonBody<Push>,
 ) -> Answer<Json<Pushed>> {
-    Ok(Json(app.push(which.release, &to).await?))
+    Ok(Json(app.push(which.release, &to, caller.role()).await?))
 }

@@ -53,7 +53,7 @@ pub(super) async fn attach_terminal(
     Named(project): Named,
     Path(path): Path<ProcessPath>,
     Query(resume): Query<Resume>,
-    Upgrade(upgrade): Upgrade,
+    upgrade: Upgrade,
 ) -> Answer<Response> {
     let terminal = project.sandbox.attach(path.id, resume.offset).await?;
     Ok(upgrade.on_upgrade(|socket| socket::carry(socket, Ok(terminal))))

@@ -82,6 +82,8 @@ pub enum Cause {
     Recovery,
     MemoryShortage,
     DiskShortage,
+    /// Its team had used the month's hours.
+    Quota,
     Purge,
 }
 
@@ -171,7 +173,9 @@ display_as_on_the_wire!(
     super::DomainState,
     super::PlanKind,
     super::Ending,
+    super::EventKind,
     super::KeyKind,
+    super::Role,
     super::Purpose,
     super::ReleaseState,
     super::ServiceState,

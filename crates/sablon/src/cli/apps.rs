@@ -1,9 +1,6 @@
 //! A published app: its releases, its settings, its log, its data and its image.
 
-use std::{
-    io::{self, IsTerminal},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
@@ -13,7 +10,7 @@ use tokio_util::io::ReaderStream;
 
 use super::{
     archive::save,
-    output::{Format, harmless, waiting},
+    output::{Format, harmless, read_secret, waiting},
     power::ask,
     services::print_log,
     settings::read_text,
@@ -209,7 +206,7 @@ pub(super) async fn apps(
             save(waiting("Packing", app.export(which.of(&app).await?)).await?, &name, &file).await
         }
         Action::Push { reference, username, which } => {
-            let password = username.as_ref().map(|_| read_password()).transpose()?;
+            let password = username.as_ref().map(|_| read_secret("Password")).transpose()?;
             let to = Push { reference, username, password };
             let pushed = waiting("Pushing", app.push(which.of(&app).await?, &to)).await?;
             format.record(&pushed, harmless(&format!("{}@{}", pushed.reference, pushed.digest)))
@@ -235,15 +232,6 @@ fn list(apps: &[App], format: Format) -> Result<()> {
             Cell::or_dash((!app.env.is_empty()).then(|| app.env.join(" "))),
         ]
     })
-}
-
-fn read_password() -> Result<String> {
-    if io::stdin().is_terminal() {
-        let terminal = console::Term::stderr();
-        terminal.write_str("Password: ")?;
-        return Ok(terminal.read_secure_line()?);
-    }
-    Ok(io::read_to_string(io::stdin())?.trim_end_matches(['\r', '\n']).into())
 }
 
 impl Changes {

@@ -16,6 +16,7 @@ use rmcp::{
     },
 };
 use sablon_client::Client;
+use sablon_protocol::api::TEAM_HEADER;
 
 pub(super) const EXAMPLES: &str = "Example:
   claude mcp add sablon -- sablon mcp";
@@ -25,10 +26,13 @@ pub(crate) struct Bridge {}
 
 pub(super) async fn serve(client: Client, _: Bridge) -> Result<()> {
     // This has a plainer word for a server that is down, or a token that is wrong.
-    client.starters().await?;
-    let ((http, token), url) = (client.credentials(), client.url());
-    let config =
+    client.me().await?;
+    let ((http, token, team), url) = (client.credentials(), client.url());
+    let mut config =
         StreamableHttpClientTransportConfig::with_uri(format!("{url}/mcp")).auth_header(token);
+    if let Some(team) = team {
+        config.custom_headers.insert(TEAM_HEADER.parse()?, team.parse()?);
+    }
     let door = ().serve(StreamableHttpClientTransport::with_client(http, config)).await;
     let door = door.with_context(|| format!("Cannot speak MCP with {url}"))?;
     Relay(door.peer().clone()).serve(stdio()).await?.waiting().await?;

@@ -1,7 +1,10 @@
 //! The commands that talk to a server. Records go to stdout; hints and progress go to stderr.
 
+mod account;
+mod admin;
 mod apps;
 mod archive;
+mod audit;
 mod chat;
 mod copy;
 mod deploy;
@@ -30,10 +33,12 @@ mod shell;
 mod status;
 mod table;
 mod tarball;
+mod team;
 mod templates;
 mod usage;
 mod values;
 mod versions;
+mod webhooks;
 
 use std::process::ExitCode;
 
@@ -65,8 +70,6 @@ pub(crate) enum Command {
     /// Register images and snapshots for projects and E2B sandboxes to begin from
     #[command(after_help = templates::EXAMPLES)]
     Template(Remote<templates::Templates>),
-    /// Make and revoke keys for E2B's SDKs
-    Token(Remote<keys::Keys>),
     /// List projects
     #[command(alias = "ls", after_help = projects::LIST_EXAMPLES)]
     List(Remote<projects::List>),
@@ -175,6 +178,23 @@ pub(crate) enum Command {
     /// Show or change the image that new containers are made from
     #[command(after_help = image::HELP)]
     Image(Remote<image::Image>),
+
+    /// Show who you are, or choose an email address and a password
+    #[command(after_help = account::EXAMPLES)]
+    Account(Remote<account::Account>),
+    /// Show the team's quota, and manage its members
+    #[command(after_help = team::EXAMPLES)]
+    Team(Remote<team::Team>),
+    /// Make and revoke tokens for the API, E2B's SDKs and Prometheus
+    #[command(after_help = keys::EXAMPLES)]
+    Token(Remote<keys::Keys>),
+    /// Have changes of state and usage sent to a server of yours
+    Webhook(Remote<webhooks::Webhooks>),
+    /// List who did what
+    Audit(Remote<audit::Audit>),
+    /// Manage the server's teams, quotas and users
+    #[command(after_help = admin::EXAMPLES)]
+    Admin(Remote<admin::Admin>),
 }
 
 /// The arguments of most commands.
@@ -241,6 +261,11 @@ async fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Publish(it) => it.call(publish::publish).await,
         Command::App(it) => it.call(apps::apps).await,
         Command::Mcp(it) => it.call(mcp::serve).await,
+        Command::Account(it) => it.call(account::account).await,
+        Command::Team(it) => it.call(team::team).await,
+        Command::Webhook(it) => it.call(webhooks::webhooks).await,
+        Command::Audit(it) => it.call(audit::audit).await,
+        Command::Admin(it) => it.call(admin::admin).await,
         Command::Image(it) => it.call(image::image).await,
     }
 }

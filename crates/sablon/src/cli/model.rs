@@ -1,14 +1,12 @@
 //! The assistant's model.
 
-use std::io::{self, IsTerminal};
-
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use sablon_client::Client;
 use sablon_protocol::api::NewModel;
 
 use super::{
-    output::{Format, ask_secretly, waiting},
+    output::{Format, read_secret, waiting},
     table::{Cell, table},
 };
 
@@ -51,7 +49,12 @@ pub(super) async fn model(client: Client, Model { action, format }: Model) -> Re
     let choice = match action {
         None | Some(Action::Show) => client.model().await?,
         Some(Action::Set { name, at, key, window }) => {
-            let model = NewModel { name, url: at, key: key.then(read_key).transpose()?, window };
+            let model = NewModel {
+                name,
+                url: at,
+                key: key.then(|| read_secret("API key")).transpose()?,
+                window,
+            };
             waiting(format!("Trying {}", model.name), client.connect_model(&model)).await?
         }
         Some(Action::Remove) => client.disconnect_model().await?,
@@ -66,12 +69,4 @@ pub(super) async fn model(client: Client, Model { action, format }: Model) -> Re
         ("Window", Cell::new(format_args!("{} tokens", model.window))),
     ];
     format.record(&choice, table(rows.map(|(name, value)| [Cell::dim(name), value])))
-}
-
-/// Never an argument, which other users and the shell's history can read.
-fn read_key() -> Result<String> {
-    match io::stdin().is_terminal() {
-        true => ask_secretly("API key"),
-        false => Ok(io::read_to_string(io::stdin())?),
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind, IsTerminal, Write},
     pin::pin,
     time::Duration,
 };
@@ -92,6 +92,14 @@ pub(super) fn hint(line: impl Display) {
 pub(super) fn ask_secretly(what: &str) -> Result<String> {
     write(io::stderr(), format!("{what}: ").as_bytes())?;
     Ok(console::Term::stderr().read_secure_line()?)
+}
+
+/// From the terminal or from standard input. Never an argument, which other users can read.
+pub(super) fn read_secret(what: &str) -> Result<String> {
+    match io::stdin().is_terminal() {
+        true => ask_secretly(what),
+        false => Ok(io::read_to_string(io::stdin())?.trim_end_matches(['\r', '\n']).into()),
+    }
 }
 
 /// Spells out the characters that a terminal would obey: controls, and changes of direction.

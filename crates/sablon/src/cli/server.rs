@@ -26,7 +26,9 @@ impl<A: Args> Remote<A> {
         self,
         command: impl AsyncFnOnce(Client, A) -> Result<T>,
     ) -> Result<ExitCode> {
-        command(self.server.client()?, self.args).await.map(T::report)
+        let (client, team) = (self.server.client()?, self.server.team.filter(|it| !it.is_empty()));
+        let client = team.map(|team| client.in_team(&team)).unwrap_or(client);
+        command(client, self.args).await.map(T::report)
     }
 }
 
@@ -39,6 +41,9 @@ struct Server {
     /// Its token
     #[arg(long, env = "SABLON_TOKEN", global = true, hide_env_values = true)]
     token: Option<String>,
+    /// The team to act in, for an operator [default: the token's own]
+    #[arg(long, env = "SABLON_TEAM", global = true, hide_env_values = true)]
+    team: Option<String>,
     /// The local server's data folder
     #[arg(long, env = "SABLON_DATA_DIR", global = true, hide_env_values = true)]
     #[arg(value_name = "DIR", default_value = "/var/lib/sablon")]

@@ -1,11 +1,12 @@
 //! The server's process: it gives up root, and wires the core to its doors.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{fs, net::Ipv4Addr, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, bail};
 use sablon_accounts::Accounts;
 use sablon_assistant::{Assistant, Models};
 use sablon_devops::Devops;
+use sablon_egress::Egress;
 use sablon_gateway::Gateway;
 use sablon_http::Core;
 use sablon_machine::Paths;
@@ -14,6 +15,7 @@ use sablon_publish::Publisher;
 use sablon_sandboxes::{Config, IdleLimits, Sandboxes, Vault};
 use sablon_store::Store;
 use sablon_tls::Certificates;
+use sablon_webhooks::Webhooks;
 use tokio::{
     signal::unix::{SignalKind, signal},
     time::timeout,
@@ -47,7 +49,9 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
     tempfile::tempfile_in(&archive_dir).with_context(|| {
         format!("the account `sablon` cannot write archives in {}", archive_dir.display())
     })?;
+    let egress = Egress::new(&settings.egress_allow);
     let config = Config {
+        egress: egress.clone(),
         sockets: paths.sockets(),
         scratch_dir: scratch_dir.clone(),
         archive_dir,
@@ -60,9 +64,15 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
         max_running: settings.max_running.map_or_else(places_for_this_memory, usize::from),
     };
     let (sandboxes, machine_lost) = Sandboxes::open(store.clone(), config).await?;
-    let accounts = Accounts::open(store.clone(), &orders.admin_token).await?;
     let projects = Projects::new(store.clone(), sandboxes.clone(), settings.prices.clone());
     let site = settings.site()?;
+    let config = sablon_accounts::Config {
+        admin_token: orders.admin_token.clone(),
+        studio_origin: site.studio_origin(),
+        oidc: settings.oidc.clone(),
+    };
+    let accounts = Accounts::open(store.clone(), config).await?;
+    let webhooks = Webhooks::open(store.clone(), egress, orders.secret_key);
     let (vault, authority) = (sandboxes.vault().clone(), settings.front.authority.clone());
     let certificates = Certificates::open(store.clone(), vault, site.domain(), authority).await?;
     let certificates = settings.front.https_listen.map(|_| certificates);
@@ -76,8 +86,13 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
         certificates: certificates.clone(),
     };
     let publisher = Publisher::open(store.clone(), sandboxes.clone(), &projects, config).await?;
-    let gateway =
-        Gateway::new(site.clone(), orders.secret_key, projects.clone(), publisher.clone());
+    let gateway = Gateway::new(
+        site.clone(),
+        orders.secret_key,
+        accounts.clone(),
+        projects.clone(),
+        publisher.clone(),
+    );
     tokio::spawn(projects.clone().remove_as_they_expire());
     let e2b = sablon_e2b::Door::new(
         accounts.clone(),
@@ -106,10 +121,11 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
         sandboxes,
         gateway: gateway.clone(),
         site,
+        webhooks,
     });
 
-    let admin = core.accounts.by_token(&orders.admin_token)?;
-    let sign_in = sablon_http::sign_in_link(&core, &admin).await?;
+    let admin = core.accounts.admin(Ipv4Addr::LOCALHOST.into());
+    let sign_in = core.accounts.sign_in_link(&admin).await?;
     let doors = e2b.in_front_of(gateway.clone().in_front_of(sablon_http::router(core.clone())));
     let serving = front::serve(&parent.held, doors, gateway, certificates).await?;
     tokio::spawn(core.publisher.clone().keep_domains());
@@ -120,6 +136,7 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
         if timeout(settings.front.shutdown_timeout, serving.stop()).await.is_err() {
             tracing::warn!("cutting the requests that have outlasted `shutdown_timeout`");
         }
+        core.accounts.flush_audit().await;
     };
     tokio::select! {
         () = stop_when_told => Ok(()),

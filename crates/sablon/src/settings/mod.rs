@@ -12,6 +12,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Arg, ArgMatches};
 use ipnet::IpNet;
+use sablon_accounts::OidcSettings;
 use sablon_assistant::{Caps, Model};
 use sablon_gateway::Site;
 use sablon_machine::{Floors, Swap};
@@ -19,7 +20,9 @@ use sablon_projects::Prices;
 use sablon_protocol::api::NewModel;
 use serde::{Deserialize, Serialize};
 
-use self::values::{count, currency, duration, folder_url, price, ranges, size, swap, token};
+use self::values::{
+    count, currency, duration, folder_url, issuer, price, ranges, size, swap, token,
+};
 pub(crate) use self::{
     front::{Front, Https},
     values::secret_key,
@@ -55,6 +58,9 @@ const KEYS: &[(&str, Option<&str>, &str)] = &[
         "64 hex digits that sign links and encrypt variables [default: made at first start]",
     ),
     ("cli_user", None, "The account that uses the CLI with no token [default: whoever ran sudo]"),
+    ("oidc_issuer", None, "The URL of an OpenID Connect provider to sign in with"),
+    ("oidc_client_id", None, "Sablon's id there"),
+    ("oidc_client_secret", None, "Its secret there"),
     ("archive_url", None, "A file:// URL of a folder for archives [default: in the data folder]"),
     ("pause_after", Some("15m"), "How long a sandbox may be idle before it is paused"),
     ("archive_after", Some("6h"), "How long it may be idle before it is archived"),
@@ -91,6 +97,7 @@ pub(crate) struct Settings {
     pub(crate) admin_token: Option<String>,
     pub(crate) secret_key: Option<[u8; 32]>,
     pub(crate) cli_user: Option<String>,
+    pub(crate) oidc: Option<OidcSettings>,
     pub(crate) archive_dir: Option<PathBuf>,
     pub(crate) pause_after: Duration,
     pub(crate) archive_after: Duration,
@@ -125,6 +132,7 @@ impl Given {
             admin_token: self.optional("admin_token", token)?,
             secret_key: self.optional("secret_key", secret_key)?,
             cli_user: self.optional("cli_user", str::parse)?,
+            oidc: self.oidc()?,
             archive_dir: self.optional("archive_url", folder_url)?,
             pause_after: self.required("pause_after", duration)?,
             archive_after: self.required("archive_after", duration)?,
@@ -169,6 +177,19 @@ impl Given {
         let model = NewModel { name, url, key, window };
         Model::check(&model).context("the model's settings (SABLON_MODEL…) are not valid")?;
         Ok(Some(model))
+    }
+
+    fn oidc(&self) -> Result<Option<OidcSettings>> {
+        let text = |key| self.optional(key, str::parse::<String>);
+        match (self.optional("oidc_issuer", issuer)?, text("oidc_client_id")?) {
+            (Some(issuer), Some(client_id)) => Ok(Some(OidcSettings {
+                issuer,
+                client_id,
+                client_secret: text("oidc_client_secret")?,
+            })),
+            (None, None) => Ok(None),
+            _ => bail!("set both `oidc_issuer` and `oidc_client_id`, or neither"),
+        }
     }
 
     fn fill_from(&mut self, file: &std::path::Path) -> Result<()> {
@@ -220,7 +241,7 @@ fn flag(key: &str) -> String {
 }
 
 fn is_secret(key: &str) -> bool {
-    key.ends_with("_token") || key.ends_with("_key")
+    ["_token", "_key", "_secret"].iter().any(|ending| key.ends_with(ending))
 }
 
 fn as_text(value: &toml::Value) -> Option<String> {

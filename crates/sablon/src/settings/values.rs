@@ -63,3 +63,13 @@ pub(super) fn folder_url(text: &str) -> Result<PathBuf> {
     let url = url::Url::parse(text).ok().filter(|url| url.scheme() == "file");
     url.and_then(|url| url.to_file_path().ok()).context("write a URL such as file:///srv/archives")
 }
+
+/// As it was written, since the provider's own has to match to the letter.
+pub(super) fn issuer(text: &str) -> Result<String> {
+    let is_safe = |url: &url::Url| match url.scheme() {
+        "http" => matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")),
+        scheme => scheme == "https",
+    };
+    let url = url::Url::parse(text).ok().filter(is_safe);
+    url.map(|_| text.into()).context("write an https:// URL, such as https://accounts.google.com")
+}

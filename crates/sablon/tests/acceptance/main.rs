@@ -3,6 +3,7 @@
 // Test helpers, too, fail by panicking.
 #![allow(clippy::unwrap_used)]
 
+mod accounts;
 mod api;
 mod archives;
 mod assistant;

@@ -75,10 +75,8 @@ impl Owner {
         let status = record.latest.status.clone();
         let found = Found { container: guest.is_some(), frozen, archived: record.is_archived() };
         let (lifecycle, effects) = Lifecycle::resume(status.clone(), recover(status, found));
-        let place = lifecycle
-            .status()
-            .takes_a_place()
-            .then(|| context.places.take_regardless(record.spec.quota));
+        let place =
+            lifecycle.status().takes_a_place().then(|| context.places.take_regardless(&record));
 
         let (owner, messages) = mpsc::unbounded_channel();
         let snapshot = Snapshot { record: Arc::new(record.clone()), guest: guest.clone() };
@@ -224,7 +222,7 @@ impl Owner {
     async fn feed(&mut self, input: Input<Reply>) {
         let effects = self.lifecycle.handle(input, || {
             if self.place.is_none() {
-                self.place = Some(self.sandbox.context.places.take(self.record.spec.quota)?);
+                self.place = Some(self.sandbox.context.places.take(&self.record)?);
             }
             Ok(())
         });

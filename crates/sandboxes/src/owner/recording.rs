@@ -50,9 +50,14 @@ impl Owner {
         if edited.latest.warnings != self.record.latest.warnings {
             edited.revise(edited.latest.status.clone(), edited.latest.cause);
         }
-        self.sandbox.context.store.save_sandbox(&edited, &self.unsaved).await?;
+        let store = &self.sandbox.context.store;
+        if edited.spec.limits.disk_mb > self.record.spec.limits.disk_mb {
+            store.save_grown_sandbox(&edited, &self.unsaved).await?;
+        } else {
+            store.save_sandbox(&edited, &self.unsaved).await?;
+        }
         if edited.spec.quota != self.record.spec.quota && self.place.is_some() {
-            self.place = Some(self.sandbox.context.places.take_regardless(edited.spec.quota));
+            self.place = Some(self.sandbox.context.places.take_regardless(&edited));
         }
         self.record = edited;
         self.unsaved.clear();

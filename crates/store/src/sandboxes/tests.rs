@@ -11,7 +11,7 @@ use super::*;
 async fn running() -> (tempfile::TempDir, Store, SandboxRecord) {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(&folder.path().join("sablon.db")).await.unwrap();
-    let owner = store.owner_named("admin").await.unwrap();
+    let owner = store.admin().await.unwrap();
     let mut sandbox = SandboxRecord::new(owner, "here".into(), Spec::default(), Files::Volume);
     sandbox.generation = 2;
     sandbox.revise(State::Running.into(), Cause::Request);

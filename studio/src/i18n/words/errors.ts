@@ -29,6 +29,15 @@ export const errors = {
     "La sandbox s'est arrêtée avant la fin.",
   ],
   "error.too_large": ["That is too large.", "C'est trop volumineux."],
+  "error.rate_limited": [
+    "Too many attempts. Try again in a minute.",
+    "Trop de tentatives. Réessayez dans une minute.",
+  ],
+  "error.quota_exceeded": ["The team is at its quota.", "L'équipe a atteint son quota."],
+  "error.provider_failed": [
+    "The identity provider failed. The server's log has the cause.",
+    "Le fournisseur d'identité a échoué. Le journal du serveur en donne la cause.",
+  ],
   "error.disk_full": ["The disk is full.", "Le disque est plein."],
   "error.exhausted": [
     "The sandbox is at one of its limits.",

@@ -55,6 +55,7 @@ export const usage = {
   "cause.failure": ["After a failure", "Après une panne"],
   "cause.recovery": ["Sablon restarted", "Redémarrage de Sablon"],
   "cause.memory_shortage": ["The machine was short of memory", "La machine manquait de mémoire"],
+  "cause.quota": ["The team's hours were used up", "Les heures de l'équipe étaient épuisées"],
   "cause.disk_shortage": ["The machine was short of disk", "La machine manquait d'espace disque"],
   "cause.purge": ["The operator purged the machine", "Purge de la machine par l'opérateur"],
 } satisfies Words;

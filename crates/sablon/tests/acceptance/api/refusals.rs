@@ -11,12 +11,15 @@ async fn projects(sablon: &Sablon) -> Vec<Project> {
     sablon.client.projects(&ProjectFilter::default()).await.unwrap()
 }
 
-/// Every operation in the OpenAPI document, with its path under `/api/v1` filled in.
+/// Every operation but those for signing in, with its path under `/api/v1` filled in.
 async fn operations(sablon: &Sablon, project: &str) -> Vec<(Method, String)> {
     let document = anonymous().get(format!("{}/api/v1/openapi.json", sablon.url)).send();
     let document: Value = document.await.unwrap().json().await.unwrap();
     let mut operations = Vec::new();
-    for (template, methods) in document["paths"].as_object().unwrap() {
+    let paths = document["paths"].as_object().unwrap().iter();
+    for (template, methods) in paths
+        .filter(|(path, _)| !path.starts_with("/api/v1/sign-in/") && *path != "/api/v1/sign-in")
+    {
         let parts = template.trim_start_matches("/api/v1").split('/').enumerate();
         let parts = parts.map(|(index, part)| match index {
             _ if !part.starts_with('{') => part,

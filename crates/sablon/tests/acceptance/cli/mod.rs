@@ -1,6 +1,7 @@
 //! The CLI, typed into a shell as a user types it.
 
 mod access;
+mod accounts;
 mod chat;
 mod code;
 mod copy;
