@@ -107,3 +107,24 @@ seed_git-index() {
   done
   rm -r tree
 }
+
+seed_cookies() {
+  lines <<'END'
+set-cookie: a=1; Domain=example.com; Path=/\nset-cookie: = __Host-sablon-session=x\nclear-site-data: "cookies", "*"
+cookie: a=1; sablon-preview=x\nreferer: http://80-k3v9x2m7q1ab.example.com/.sablon/a\norigin: http://80-k3v9x2m7q1ab.example.com
+location: http://localhost:80/a?b#c\ncontent-security-policy: a b; frame-ancestors c, d\nreferrer-policy: no-referrer
+END
+}
+
+seed_pages() {
+  lines <<'END'
+content-type: text/html\ncontent-security-policy: script-src 'nonce-a1+/='\n\n <!DOCTYPE html><p>Tea
+content-type: text/html; charset=utf-8\ncontent-encoding: identity\ncontent-disposition: inline\n\n<p>Tea
+END
+}
+
+seed_envelopes() {
+  lines <<'END'
+\x02\0\0\0\0\x15{"process":{"pid":7}}\x02\0\0\0\x02{}
+END
+}

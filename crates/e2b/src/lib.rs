@@ -6,6 +6,8 @@
 
 mod control;
 mod extract;
+#[cfg(debug_assertions)]
+pub mod fuzzing;
 mod inside;
 mod ports;
 mod refusal;

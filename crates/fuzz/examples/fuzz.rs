@@ -16,6 +16,9 @@ static TARGET: LazyLock<fn(&[u8])> =
         "dotenv" => sablon_projects::fuzzing::dotenv,
         "git-address" => sablon_projects::fuzzing::git_address,
         "git-index" => sablon_workspace::fuzzing::git_index,
+        "cookies" => sablon_gateway::fuzzing::cookies,
+        "pages" => sablon_gateway::fuzzing::pages,
+        "envelopes" => sablon_e2b::fuzzing::envelopes,
         other => panic!("there is no target {other:?}"),
     });
 

@@ -12,6 +12,8 @@ mod console;
 mod cross_origin;
 mod entrance;
 mod from_app;
+#[cfg(debug_assertions)]
+pub mod fuzzing;
 mod gateway;
 mod handed_out;
 mod headers;

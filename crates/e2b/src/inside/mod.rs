@@ -3,7 +3,7 @@
 mod filesystem;
 mod input;
 mod processes;
-mod rpc;
+pub(crate) mod rpc;
 mod signatures;
 mod transfers;
 mod watching;

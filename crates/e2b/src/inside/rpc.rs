@@ -76,7 +76,7 @@ pub(super) fn timed_out() -> Error {
     Code::Unresponsive.because("The time allowed has run out")
 }
 
-pub(super) fn messages<T: DeserializeOwned>(body: Body) -> impl Stream<Item = Result<T>> + Unpin {
+pub(crate) fn messages<T: DeserializeOwned>(body: Body) -> impl Stream<Item = Result<T>> + Unpin {
     let bytes = StreamReader::new(body.into_data_stream().map_err(std::io::Error::other));
     let mut envelopes = LengthDelimitedCodec::builder();
     envelopes.length_field_offset(1).num_skip(5).max_frame_length(MAX_MESSAGE);
