@@ -128,3 +128,13 @@ seed_envelopes() {
 \x02\0\0\0\0\x15{"process":{"pid":7}}\x02\0\0\0\x02{}
 END
 }
+
+seed_plan() {
+  lines <<'END'
+Dockerfile\nFROM scratch\narg KEY=1 \\\n B\nEXPOSE 80\f.dockerignore\n# a\n./data/**/*.db\n![a-z]{b,c}/
+package.json\n{"scripts":{"build":"vite build"},"devDependencies":{"vite":"8"}}\fvite.config.ts\nbuild: { outDir: './site' }\findex.html\n
+package.json\n{"main":"a.js","scripts":{"start":"next start"},"dependencies":{"next":"16"},"packageManager":"pnpm@10"}\fnext.config.js\noutput: "export"
+main.py\nfrom fastapi import FastAPI\napp: FastAPI = FastAPI()\frequirements.txt\nfastapi==1\n\fProcfile\nweb: uvicorn main:app
+manage.py\nos.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")\fshop/wsgi.py\n\fpyproject.toml\n[project]\ndependencies = ["django"]
+END
+}

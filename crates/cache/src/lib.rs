@@ -4,11 +4,13 @@
 //! images/ID/{rootfs/, env.json}
 //! starters/NAME-HASH/workspace/
 //! drafts/                          what is being made; renamed into place once whole
+//! claims/INSTANCE/                 what each instance needs
 //! logs/                            the output of each step of the last build
 //! ```
 //!
 //! An entry is named after what it was made from and never changes, so reading takes no lock.
 
+mod claims;
 mod draft;
 mod import;
 mod prepare;
@@ -26,6 +28,7 @@ use std::{
 use anyhow::Context;
 use sablon_protocol::{Env, ImageId, Slug, machine::Catalog};
 
+pub use crate::claims::Claims;
 use crate::{
     draft::Draft,
     recipes::{Recipes, StarterRecipe},

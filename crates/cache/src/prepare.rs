@@ -34,7 +34,7 @@ impl Cache {
 
         let turn = File::create(self.dir.join("prepare.lock"))?;
         if turn.try_lock().is_err() {
-            eprintln!("Waiting for another Sablon to finish building {}", self.dir.display());
+            tracing::info!("Waiting for another Sablon to finish building {}", self.dir.display());
             turn.lock()?;
         }
 

@@ -1,4 +1,4 @@
-//! A build's progress on stderr: one bar on a terminal, and a line for each step elsewhere.
+//! A build's progress on stderr: one bar on a terminal, and a line of the log for each step elsewhere.
 
 use std::{fmt, time::Duration};
 
@@ -20,13 +20,13 @@ impl Progress {
     }
 
     pub(crate) fn announce(&self, news: &str) {
-        self.0.suspend(|| eprintln!("{news}"));
+        self.0.suspend(|| tracing::info!("{news}"));
     }
 
     /// Each line that the step prints moves the bar by one, up to its weight.
     pub(crate) fn step(&self, title: &str, weight: u64) -> Step<'_> {
         if self.0.is_hidden() {
-            eprintln!("{title}");
+            tracing::info!("{title}");
         }
         self.0.set_prefix(title.to_owned());
         self.0.set_message("");

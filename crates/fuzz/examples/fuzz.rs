@@ -16,6 +16,7 @@ static TARGET: LazyLock<fn(&[u8])> =
         "dotenv" => sablon_projects::fuzzing::dotenv,
         "git-address" => sablon_projects::fuzzing::git_address,
         "git-index" => sablon_workspace::fuzzing::git_index,
+        "plan" => sablon_publish::fuzzing::plan,
         "cookies" => sablon_gateway::fuzzing::cookies,
         "pages" => sablon_gateway::fuzzing::pages,
         "envelopes" => sablon_e2b::fuzzing::envelopes,

@@ -33,7 +33,7 @@ pub struct Shelf {
 /// A tar, compressed with gzip.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StoredLayer {
-    pub(crate) digest: ImageId,
+    pub digest: ImageId,
     pub(crate) size: u64,
     /// The digest of the plain tar, and the id of the layer once it is unpacked by itself.
     pub diff_id: ImageId,

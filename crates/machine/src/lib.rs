@@ -19,6 +19,8 @@ mod requirements;
 mod sandboxes;
 mod service;
 mod slots;
+mod stills;
+mod stock;
 mod swap;
 mod volume;
 pub mod worker;

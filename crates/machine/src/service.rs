@@ -1,4 +1,4 @@
-//! The machine's socket: one request on each connection, from the server alone.
+//! The machine's socket: one request on each connection, from the server or from root.
 
 use std::{io, pin::pin, sync::Arc, time::Duration};
 
@@ -11,12 +11,18 @@ use serde::Serialize;
 use tokio::{net::UnixListener, time::sleep};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Account, logs, program::blocking, sandboxes::Sandboxes, worker::Task};
+use crate::{
+    Account, logs,
+    program::{blocking, release},
+    sandboxes::Sandboxes,
+    worker::Task,
+};
 
 pub(crate) async fn serve(listener: &UnixListener, server: Account, sandboxes: &Arc<Sandboxes>) {
+    let may_ask = |uid| uid == server.uid || uid == 0;
     loop {
         match listener.accept().await {
-            Ok((stream, _)) if stream.peer_cred().is_ok_and(|peer| peer.uid() == server.uid) => {
+            Ok((stream, _)) if stream.peer_cred().is_ok_and(|peer| may_ask(peer.uid())) => {
                 tokio::spawn(answer(sandboxes.clone(), Connection::new(stream)));
             }
             Ok(_) => tracing::warn!("refused a connection that was not the server's"),
@@ -47,6 +53,8 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             reply(to, Ok(())).await
         }
         Request::Start(start) => {
+            let image = start.shape.image.clone();
+            host.claim(&image);
             // It is told to give up, never dropped, so that it clears up after itself.
             let cancel = CancellationToken::new();
             let mut starting = pin!(sandboxes.start(start, &cancel));
@@ -58,6 +66,9 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
                     starting.await
                 }
             };
+            if let Ok(container) = &started {
+                host.note_image(&container.id, &image);
+            }
             reply(to, started).await
         }
         Request::Freeze { sandbox } => reply(to, sandboxes.freeze(&sandbox).await).await,
@@ -82,6 +93,19 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             let copied = sandboxes.copy_volume(from.clone(), copy).await;
             sandboxes.tidy(&from);
             reply(to, copied).await
+        }
+        Request::LendCopy { sandbox } => {
+            let copy = sandboxes.draft_copy(sandbox.clone()).await;
+            sandboxes.tidy(&sandbox);
+            match copy {
+                Ok(copy) => {
+                    reply(to, Ok(copy.name())).await?;
+                    _ = reader.frame().await;
+                    release(copy).await;
+                    Ok(())
+                }
+                Err(error) => reply::<()>(to, Err(error)).await,
+            }
         }
         Request::Restrict { sandbox, outbound } => {
             let restricted = sandboxes.restrict(&sandbox, outbound).await;
@@ -117,11 +141,18 @@ async fn answer(sandboxes: Arc<Sandboxes>, connection: Connection) -> io::Result
             if unpacked.is_err() { reply(to, unpacked).await } else { Ok(()) }
         }
         Request::HasImage { image, shelf } => {
+            shelf.is_none().then(|| host.claim(&image));
             reply(to, host.images(shelf.as_ref()).image(&image).map(|image| image.is_some())).await
         }
         Request::ImportImage { image, shelf, env, layers } => {
             let images = host.images(shelf.as_ref());
-            to.message(&images.import(&image, env, layers, &mut reader).await).await
+            let imported = images.import(&image, env, layers, &mut reader).await;
+            // Its grace counts from the end of a long pull.
+            shelf.is_none().then(|| host.claim(&image));
+            to.message(&imported).await
+        }
+        Request::ClearCache { needed, grace } => {
+            reply(to, sandboxes.clear_cache(needed, grace).await).await
         }
         Request::KeepOnShelf { shelf, images } => {
             reply(to, blocking(move || host.images(Some(&shelf)).keep_only(&images)).await).await

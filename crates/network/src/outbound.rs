@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use sablon_protocol::api::Outbound;
 use simple_dns::rdata::RData;
-use simple_dns::{Packet, RCODE};
+use simple_dns::{Packet, RCODE, ResourceRecord};
 
 use crate::namespace::on_own_thread;
 use crate::router::Router;
@@ -95,12 +95,9 @@ impl Restrictions {
         let Some(restriction) = self.of(sandbox) else { return ask.await };
         // While its rules are unknown it gets no answer, and asks again.
         let (outbound, query) = (restriction.outbound.as_ref()?, Packet::parse(query).ok()?);
-        let is_allowed = matches!(&query.questions[..], [question]
-            if outbound.allow.iter().any(|allowed| allowed.names(&question.qname.to_string())));
+        let is_allowed = is_allowed(outbound, &query);
         if !is_allowed && outbound.is_closed_by_default() {
-            let mut refusal = Packet::new_reply(query.id());
-            (refusal.questions, *refusal.rcode_mut()) = (query.questions, RCODE::Refused);
-            return refusal.build_bytes_vec().ok();
+            return refusal(query);
         }
         let answer = ask.await?;
         // The rules may have changed while the resolvers were asked.
@@ -120,13 +117,8 @@ impl Restrictions {
 
     async fn learn(&self, restriction: &Restriction, answer: &[u8]) -> Result<()> {
         let mut learnt = restriction.learnt.lock().await;
-        let new: Vec<_> = (Packet::parse(answer)?.answers.iter())
-            .filter_map(|record| match &record.rdata {
-                RData::A(it) => Some(Ipv4Addr::from_bits(it.address)),
-                _ => None,
-            })
-            .filter(|address| !learnt.contains(address))
-            .collect();
+        let mut new = addresses_in(&Packet::parse(answer)?);
+        new.retain(|address| !learnt.contains(address));
         if !new.is_empty() {
             let (router, script) = (self.router.clone(), rules::learnt(restriction.link, &new));
             on_own_thread(move || router.namespace().within(|| program::nft(&script))).await?;
@@ -134,4 +126,23 @@ impl Restrictions {
         }
         Ok(())
     }
+}
+
+pub(crate) fn is_allowed(outbound: &Outbound, query: &Packet) -> bool {
+    matches!(&query.questions[..], [question]
+        if outbound.allow.iter().any(|allowed| allowed.names(&question.qname.to_string())))
+}
+
+pub(crate) fn refusal(query: Packet) -> Option<Vec<u8>> {
+    let mut refusal = Packet::new_reply(query.id());
+    (refusal.questions, *refusal.rcode_mut()) = (query.questions, RCODE::Refused);
+    refusal.build_bytes_vec().ok()
+}
+
+pub(crate) fn addresses_in(answer: &Packet) -> Vec<Ipv4Addr> {
+    let address = |record: &ResourceRecord| match &record.rdata {
+        RData::A(it) => Some(Ipv4Addr::from_bits(it.address)),
+        _ => None,
+    };
+    answer.answers.iter().filter_map(address).collect()
 }

@@ -1,7 +1,10 @@
 //! What the server asks of the machine, which runs as root. Requests carry ids and limits, never
 //! paths or OCI specs. Both ends are the same binary, so this protocol changes freely.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +66,9 @@ pub enum Request {
     Erase { sandbox: Id },
     /// Copies a volume as it is at one instant, under an id that has none. → `()`
     CopyVolume { from: Id, to: Id },
+    /// As `CopyVolume`, for a backup. → `String`, the copy's name among the volumes, which it has
+    /// until the caller hangs up.
+    LendCopy { sandbox: Id },
     /// Replaces the rules of the sandbox's container, if it has one. → `()`
     Restrict { sandbox: Id, outbound: Outbound },
     /// → `LogRange`, then one chunk with the bytes.
@@ -86,6 +92,9 @@ pub enum Request {
     ImportImage { image: ImageId, shelf: Option<Id>, env: Env, layers: usize },
     /// Removes the other images of a shelf, which no container may be using. → `()`
     KeepOnShelf { shelf: Id, images: Vec<ImageId> },
+    /// Removes from the shared cache what no instance has needed for `grace`. This one needs these
+    /// images, and those of its containers. → `()`
+    ClearCache { needed: Vec<ImageId>, grace: Duration },
 }
 
 /// What answers a container's system calls.

@@ -15,6 +15,8 @@ mod data;
 mod domains;
 mod door;
 mod export;
+#[cfg(debug_assertions)]
+pub mod fuzzing;
 mod handover;
 mod history;
 mod log;

@@ -173,7 +173,7 @@ fn reaches_browsers(plan: &Plan, path: &str) -> bool {
 }
 
 /// Its patterns are Git's, but each begins at the top.
-fn docker_ignored(plan: &Plan, source: &Source) -> Gitignore {
+pub(crate) fn docker_ignored(plan: &Plan, source: &Source) -> Gitignore {
     let mut patterns = GitignoreBuilder::new("");
     let text = plan.dockerfile.as_ref().map(|_| source.text(".dockerignore")).unwrap_or_default();
     for line in

@@ -87,6 +87,10 @@ async fn write_behind(volume: &Arc<Volume>) -> Result<()> {
     }
 }
 
+fn is_about_logs(variable: &std::ffi::OsStr) -> bool {
+    variable == "SABLON_LOG" || variable == "SABLON_LOG_FORMAT"
+}
+
 /// Says whether it succeeded. If not, the worker has told the server why.
 async fn work(host: &Host, volume: &Volume, task: Task, server: &mut Writer) -> Result<bool> {
     let claim = Id::random();
@@ -98,6 +102,7 @@ async fn work(host: &Host, volume: &Volume, task: Task, server: &mut Writer) -> 
             .arg0("sablon")
             .arg("worker")
             .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| is_about_logs(name)))
             .stdin(Stdio::piped())
             .stdout(server.as_fd().try_clone_to_owned()?)
             .kill_on_drop(true)

@@ -26,7 +26,7 @@ use crate::{
     pool::{Pool, Spare},
     pressure::{free_disk, no_room},
     program::blocking,
-    volume::Volume,
+    volume::{Draft, Volume},
 };
 
 pub(crate) struct Sandboxes {
@@ -151,13 +151,20 @@ impl Sandboxes {
     }
 
     pub(crate) async fn copy_volume(&self, from: Id, to: Id) -> Result<()> {
-        let (held, host) = (self.hold(&from).await, self.host.clone());
+        let (draft, host) = (self.draft_copy(from).await?, self.host.clone());
         blocking(move || {
-            require_room_for_a_copy(&host, &from)?;
-            let draft = host.volumes.copy(&from)?;
-            drop(held);
             host.volumes.assign_synced(draft, &to)?;
             Ok(step("copy-assigned")?)
+        })
+        .await
+    }
+
+    pub(crate) async fn draft_copy(&self, of: Id) -> Result<Draft> {
+        let (held, host) = (self.hold(&of).await, self.host.clone());
+        blocking(move || {
+            let _held = held;
+            require_room_for_a_copy(&host, &of)?;
+            host.volumes.copy(&of)
         })
         .await
     }

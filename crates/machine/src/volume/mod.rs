@@ -50,6 +50,12 @@ pub(crate) struct Volumes {
 /// A new volume that is no sandbox's yet. Dropping it removes it.
 pub(crate) struct Draft(TempPath);
 
+impl Draft {
+    pub(crate) fn name(&self) -> String {
+        self.0.file_name().unwrap_or_default().display().to_string()
+    }
+}
+
 impl Volumes {
     pub(crate) fn open(paths: &Paths, cache: Cache, templates: PathBuf) -> Result<Self> {
         paths::make_dir(&paths.volumes(), 0o700)?;
@@ -225,8 +231,12 @@ impl Volumes {
     }
 
     fn image_of(&self, sandbox: &Id) -> PathBuf {
-        self.dir.join(format!("{sandbox}.img"))
+        self.dir.join(file_name(sandbox))
     }
+}
+
+pub(crate) fn file_name(sandbox: &Id) -> String {
+    format!("{sandbox}.img")
 }
 
 /// A loop device keeps its file open, and so this lock, until it is freed. Two devices on one

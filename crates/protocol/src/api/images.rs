@@ -12,6 +12,11 @@ pub struct Image {
     pub source: String,
 }
 
+impl Image {
+    /// The source of the image that Sablon builds.
+    pub const DEFAULT: &str = "default";
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ImageReference {

@@ -103,7 +103,7 @@ impl App {
     }
 }
 
-fn declares_argument(dockerfile: &str, name: &str) -> bool {
+pub(crate) fn declares_argument(dockerfile: &str, name: &str) -> bool {
     dockerfile.lines().any(|line| {
         let mut words = line.split_whitespace();
         words.next().is_some_and(|first| first.eq_ignore_ascii_case("ARG"))

@@ -1,7 +1,7 @@
 //! Building an image in a throwaway sandbox: from a Dockerfile, or as layers over the platform's.
 
 mod base;
-mod dockerfile;
+pub(crate) mod dockerfile;
 mod job;
 mod layers;
 mod leaks;
