@@ -138,3 +138,10 @@ main.py\nfrom fastapi import FastAPI\napp: FastAPI = FastAPI()\frequirements.txt
 manage.py\nos.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")\fshop/wsgi.py\n\fpyproject.toml\n[project]\ndependencies = ["django"]
 END
 }
+
+seed_dns() {
+  lines <<'END'
+\0\x01\x01\0\0\x01\0\0\0\0\0\0\x03www\x07example\x03com\0\0\x01\0\x01
+\0\x01\x81\x80\0\x01\0\x02\0\0\0\x01\x04shop\x04test\0\0\x01\0\x01\xc0\x0c\0\x05\0\x01\0\0\0\x09\0\x04\x01a\xc0\x0c\xc0\x27\0\x01\0\x01\0\0\0\x09\0\x04\xc0\0\x02\x01\0\0\x29\x10\0\0\0\0\0\0\0
+END
+}

@@ -20,6 +20,7 @@ static TARGET: LazyLock<fn(&[u8])> =
         "cookies" => sablon_gateway::fuzzing::cookies,
         "pages" => sablon_gateway::fuzzing::pages,
         "envelopes" => sablon_e2b::fuzzing::envelopes,
+        "dns" => sablon_network::fuzzing::dns,
         other => panic!("there is no target {other:?}"),
     });
 

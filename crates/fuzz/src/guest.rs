@@ -138,6 +138,7 @@ where
 async fn be_the_machine(mut line: Connection) -> std::io::Result<()> {
     let reply = match line.reader.message().await? {
         machine::Request::Catalog => json!({ "default_image": "0".repeat(64), "starters": [] }),
+        machine::Request::Kernel => json!(machine::Kernel::Host),
         machine::Request::Watch | machine::Request::Measure { .. } => json!([]),
         machine::Request::Start(start) => {
             json!({ "id": CONTAINER, "sandbox": start.sandbox, "generation": start.generation })

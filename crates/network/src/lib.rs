@@ -13,6 +13,8 @@ mod cable;
 mod changes;
 mod dns;
 mod firewalls;
+#[cfg(debug_assertions)]
+pub mod fuzzing;
 mod host;
 mod namespace;
 mod netlink;

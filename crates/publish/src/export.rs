@@ -8,7 +8,13 @@ use sablon_protocol::{
     api::{Push, Pushed, Role},
 };
 
-use crate::App;
+use crate::{App, Context};
+
+impl Context {
+    pub(crate) fn bases_dir(&self) -> std::path::PathBuf {
+        self.config.dir.join("bases")
+    }
+}
 
 impl App {
     /// A tar that `docker load`, Podman and skopeo read, and its name without an extension.
@@ -41,7 +47,7 @@ impl App {
 
     /// The platform's image as one layer. It is packed for the first export, and shared by all.
     async fn base(&self, id: &ImageId) -> Result<(Shelf, Built)> {
-        let dir = self.context.config.dir.join("bases").join(id.as_str());
+        let dir = self.context.bases_dir().join(id.as_str());
         let (shelf, record) =
             (self.context.shelf(self.key.id.clone(), dir.clone()), dir.join("image.json"));
         let _one_at_a_time = self.context.packing_a_base.lock().await;

@@ -28,6 +28,7 @@ mod recovery;
 mod review;
 mod secrets;
 mod source;
+mod stock;
 mod tidy;
 
 use std::{collections::HashMap, path::PathBuf, sync::Arc};
@@ -40,7 +41,13 @@ use sablon_store::Store;
 use sablon_tls::Certificates;
 use tokio::sync::{Mutex, Semaphore, watch};
 
-pub use crate::{app::App, door::Visit, neighbours::NEIGHBOUR_PORT, publishing::Publishing};
+pub use crate::{
+    app::App,
+    door::Visit,
+    neighbours::NEIGHBOUR_PORT,
+    publishing::Publishing,
+    stock::{Stock, needed_images},
+};
 
 /// More would only slow one another. The others wait.
 const BUILDS_AT_ONCE: usize = 4;

@@ -29,6 +29,10 @@ impl Publisher {
                     // On a full disk it is tried again at the next start-up.
                     _ = app.record_failure(release, Code::Interrupted.because(cut)).await;
                 } else if let Some(live) = live.as_ref().filter(|it| it.release == release.number) {
+                    // A backup brings only the packed layers.
+                    if let Err(error) = async { app.shelf().unpack(release.image()?).await }.await {
+                        tracing::error!(app = %app.key.id, "cannot unpack a release: {error}");
+                    }
                     let sandbox = context.sandboxes.get(&live.sandbox).await?;
                     let links = app.clone().link_neighbours(sandbox.clone(), release.port);
                     app.open_door(

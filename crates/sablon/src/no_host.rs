@@ -7,7 +7,7 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    #[command(hide = true, aliases = ["doctor", "prepare", "purge"])]
+    #[command(hide = true, aliases = ["backup", "doctor", "prepare", "purge", "restore"])]
     Serve {
         #[arg(allow_hyphen_values = true)]
         settings: Vec<OsString>,

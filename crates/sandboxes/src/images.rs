@@ -1,6 +1,6 @@
 //! The platform's current image. Changing it touches no container: each takes it when it is made.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use parking_lot::RwLock;
 use sablon_egress::Egress;
@@ -14,7 +14,6 @@ use tokio::{io::AsyncRead, sync::Mutex};
 
 use crate::machine::Machine;
 
-const DEFAULT: &str = "default";
 const LAYOUT: &str = "layout";
 
 pub struct Images {
@@ -35,7 +34,7 @@ impl Images {
         scratch_dir: PathBuf,
         egress: Egress,
     ) -> Result<Self> {
-        let default = Image { id: default, source: DEFAULT.into() };
+        let default = Image { id: default, source: Image::DEFAULT.into() };
         let current = store.chosen().await?.unwrap_or(default.clone()).into();
         let this = Self {
             store,
@@ -87,12 +86,17 @@ impl Images {
         Ok(self.current())
     }
 
+    /// Removes what neither this instance nor another on the same cache has needed for `grace`.
+    pub async fn clear_unused(&self, needed: Vec<ImageId>, grace: Duration) -> Result<()> {
+        self.machine.ask(Request::ClearCache { needed, grace }).await
+    }
+
     /// For an image that has gone from the cache.
     pub(crate) async fn fetch_again(&self, image: &Image) -> Result<ImageId> {
         let advice = match image.source.as_str() {
             // An earlier Sablon's, which a published app was built on.
-            DEFAULT if image.id != self.default.id => return Ok(self.default.id.clone()),
-            DEFAULT => "Restart Sablon to build it again.",
+            Image::DEFAULT if image.id != self.default.id => return Ok(self.default.id.clone()),
+            Image::DEFAULT => "Restart Sablon to build it again.",
             LAYOUT => "Give it again with `sablon image set`.",
             reference => {
                 // Who chose it is not recorded, but only an operator can have chosen these.

@@ -16,6 +16,7 @@ mod console;
 mod copies;
 mod env;
 mod exchange;
+mod figures;
 mod files;
 mod guest;
 mod history;

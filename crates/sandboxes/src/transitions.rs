@@ -1,6 +1,6 @@
 //! The steps of each transition. Every one has a deadline, and can be repeated.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sablon_lifecycle::Transition;
 use sablon_protocol::{Code, Result, machine::Request, step};
@@ -9,6 +9,7 @@ use tokio::time::timeout;
 use crate::{
     Guest, Sandbox,
     archive::{self, Written},
+    figures::count_transition,
     start::start,
 };
 
@@ -25,6 +26,13 @@ pub(crate) enum Outcome {
 }
 
 pub(crate) async fn run(transition: Transition, of: Sandbox, generation: u64) -> Result<Outcome> {
+    let began = Instant::now();
+    let outcome = carry_out(transition, of, generation).await;
+    count_transition(transition, began, outcome.as_ref().err());
+    outcome
+}
+
+async fn carry_out(transition: Transition, of: Sandbox, generation: u64) -> Result<Outcome> {
     let sandbox = of.id.clone();
     Ok(match transition {
         Transition::Start => Outcome::Started(start(&of, generation).await?),

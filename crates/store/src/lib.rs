@@ -24,6 +24,7 @@ mod turns;
 mod users;
 mod versions;
 mod webhooks;
+mod whole;
 
 use std::path::Path;
 
@@ -49,6 +50,7 @@ pub use teams::TeamRecord;
 pub use templates::TemplateRecord;
 pub use turns::Picture;
 pub use users::{UserEdit, UserKey, UserRecord, account_exists};
+pub use whole::Census;
 
 /// Append only: a released migration is checked against its hash.
 const MIGRATIONS: &[(&str, &str)] = &[

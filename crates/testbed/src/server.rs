@@ -102,6 +102,12 @@ impl Sablon {
         self.serve_again_with(&[]).await;
     }
 
+    /// Serves again from the built binary, after the one that the setting `SABLON_TEST_BINARY` named.
+    pub async fn upgrade(&self) {
+        *self.instance.binary.lock() = binary();
+        self.serve_again().await;
+    }
+
     pub async fn serve_again_with(&self, flags: &[&str]) {
         self.terminate().await;
         let access = self.instance.serve(flags).await;
@@ -110,6 +116,7 @@ impl Sablon {
 }
 
 struct Instance {
+    binary: Mutex<PathBuf>,
     data_dir: PathBuf,
     settings: Vec<(OsString, OsString)>,
     log: File,
@@ -139,11 +146,13 @@ impl Instance {
         let [log, printed] = [(); 2].map(|()| tempfile::tempfile().expect("a file can be made"));
         let janitor = Janitor::hire(folder.path(), &settings, &log);
         let _ = folder.keep();
-        Self { data_dir, settings, log, printed, serve: Mutex::default(), janitor }
+        let earlier = given.iter().find(|(name, _)| *name == "SABLON_TEST_BINARY");
+        let binary = earlier.map_or_else(binary, |(_, path)| path.into()).into();
+        Self { binary, data_dir, settings, log, printed, serve: Mutex::default(), janitor }
     }
 
     fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(binary());
+        let mut command = Command::new(&*self.binary.lock());
         command.args(args).env_remove("SABLON_URL").env_remove("SABLON_TOKEN");
         command.envs(self.settings.iter().cloned()).stdin(Stdio::null());
         command

@@ -13,6 +13,7 @@ mod files;
 mod git;
 mod imports;
 mod keys;
+mod metrics;
 mod platform;
 mod power;
 mod previews;
@@ -72,6 +73,7 @@ pub(crate) fn all() -> Routes {
         .merge(keys::routes())
         .merge(webhooks::routes())
         .merge(administration::routes())
+        .merge(metrics::routes())
         .merge(platform::routes())
 }
 

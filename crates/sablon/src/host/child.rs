@@ -23,6 +23,7 @@ use tokio::{
     time::timeout,
 };
 
+use super::logs;
 use crate::settings::Settings;
 
 const GRACE: Duration = Duration::from_secs(5);
@@ -51,6 +52,7 @@ impl Child {
         let process = Command::new("/proc/self/exe")
             .arg0("sablon")
             .arg(role)
+            .env(logs::FORMAT_VARIABLE, orders.settings.log_format.as_str())
             .stdin(held.as_fd().try_clone_to_owned()?)
             .stdout(OwnedFd::from(theirs))
             // Ctrl-C reaches only the parent, which ends its children in order.

@@ -1,22 +1,25 @@
 //! The commands that run on the host, as root.
 
 mod account;
+mod backups;
 mod child;
 mod data_dir;
 mod doctor;
+mod doors;
 mod front;
+mod logs;
 mod machine;
 mod purge;
 mod serve;
 mod server;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
 use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit, umask};
-use tracing_subscriber::EnvFilter;
 
+pub(crate) use self::logs::LogFormat;
 use crate::settings::Given;
 
 #[derive(Subcommand)]
@@ -27,6 +30,10 @@ pub(crate) enum Command {
     Doctor(Given),
     /// Build the default image and the starters now, as the first `serve` otherwise does
     Prepare(Given),
+    /// Write everything to one file, while Sablon serves or not (needs root)
+    Backup(backups::Backup),
+    /// Bring a backup into an empty data folder (needs root)
+    Restore(backups::Restore),
     /// Stop Sablon and its sandboxes, and undo its changes to the host; no data is deleted
     Purge {
         /// Go ahead, although processes in the sandboxes will end
@@ -44,15 +51,27 @@ pub(crate) enum Command {
 }
 
 pub(crate) fn run(command: Command) -> Result<ExitCode> {
-    let filter = EnvFilter::try_from_env("SABLON_LOG")
-        .unwrap_or_else(|_| "warn,sablon=info,genai=off".into());
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    log.with_ansi(std::io::stderr().is_terminal()).log_internal_errors(false).init();
+    match &command {
+        // Its settings say how.
+        Command::Serve(_) => {}
+        Command::Machine | Command::Server | Command::Worker => LogFormat::inherited().begin(),
+        _ => LogFormat::Text.begin(),
+    }
+    match carry_out(command) {
+        Err(error) if logs::is_json() => {
+            tracing::error!("{error:#}");
+            Ok(ExitCode::FAILURE)
+        }
+        outcome => outcome,
+    }
+}
 
+fn carry_out(command: Command) -> Result<ExitCode> {
     match command {
         Command::Doctor(settings) => return doctor::report(&settings.read()?),
         Command::Serve(settings) => {
             let settings = settings.read()?;
+            settings.log_format.begin();
             take_charge()?;
             serve::run(settings)?;
         }
@@ -68,6 +87,8 @@ pub(crate) fn run(command: Command) -> Result<ExitCode> {
             take_charge()?;
             purge::run(&settings)?;
         }
+        Command::Backup(backup) => backup.run()?,
+        Command::Restore(restore) => restore.run()?,
         Command::Machine => machine::run()?,
         Command::Server => server::run()?,
         Command::Worker => return sablon_machine::worker::run(),

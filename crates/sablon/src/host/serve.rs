@@ -37,6 +37,11 @@ pub(super) fn run(mut settings: Settings) -> Result<()> {
     data_dir::prepare_archives(&data_dir::archives(&dir, settings.archive_dir.as_deref()), server)?;
     let lock = data_dir::lock(&dir, LOCK_PATIENCE)?
         .with_context(|| format!("Sablon is already serving from {}", dir.display()))?;
+    anyhow::ensure!(
+        !sablon_backup::was_cut_off(&dir),
+        "a restore into {} was cut off; run `sablon restore` again",
+        dir.display()
+    );
     let front = crate::on_one_thread(Front::open(&mut settings))?;
     sablon_machine::prepare(&settings.cache_dir)?;
 
@@ -104,6 +109,11 @@ fn announce(orders: &Orders, sign_in_link: &str) -> Result<()> {
     let user = account::cli_user(orders.settings.cli_user.as_deref())?;
     data_dir::grant(&orders.settings.data_dir, &access, user)?;
     _ = sd_notify::notify(&[sd_notify::NotifyState::Ready]);
+    // Such a log is gathered somewhere, and the link is a secret.
+    if super::logs::is_json() {
+        tracing::info!(url = access.url, "serving; `sablon login` prints a sign-in link");
+        return Ok(());
+    }
     _ = writeln!(
         std::io::stdout(),
         "Sablon is serving on {}\n\n  Sign in:  {sign_in_link}\n  \

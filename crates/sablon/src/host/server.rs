@@ -94,6 +94,7 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
         publisher.clone(),
     );
     tokio::spawn(projects.clone().remove_as_they_expire());
+    tokio::spawn(publisher.clone().clear_unused_images(settings.keep_unused_images));
     let e2b = sablon_e2b::Door::new(
         accounts.clone(),
         projects.clone(),
@@ -126,7 +127,7 @@ async fn serve(parent: &Parent, paths: &Paths, data_dir: &Path) -> Result<()> {
 
     let admin = core.accounts.admin(Ipv4Addr::LOCALHOST.into());
     let sign_in = core.accounts.sign_in_link(&admin).await?;
-    let doors = e2b.in_front_of(gateway.clone().in_front_of(sablon_http::router(core.clone())));
+    let doors = super::doors::in_line(e2b, gateway.clone(), sablon_http::router(core.clone()));
     let serving = front::serve(&parent.held, doors, gateway, certificates).await?;
     tokio::spawn(core.publisher.clone().keep_domains());
     let mut terminate = signal(SignalKind::terminate())?;

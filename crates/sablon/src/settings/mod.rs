@@ -27,6 +27,7 @@ pub(crate) use self::{
     front::{Front, Https},
     values::secret_key,
 };
+use crate::host::LogFormat;
 
 pub(crate) const DEFAULT_DATA_DIR: &str = "/var/lib/sablon";
 const DEFAULT_FILE: &str = "/etc/sablon.toml";
@@ -84,6 +85,8 @@ const KEYS: &[(&str, Option<&str>, &str)] = &[
     ("turn_tokens", Some("2000000"), "How many tokens one turn may use, cached ones apart"),
     ("job_timeout", Some("1h"), "How long a job of the DevOps agent may last"),
     ("egress_allow", None, "Private ranges that sandboxes may reach, separated by commas"),
+    ("keep_unused_images", Some("7d"), "How long an image that nothing uses stays in the cache"),
+    ("log_format", Some("text"), "How the log is written: text, or json for one object a line"),
     ("runtime", Some("runc"), "The OCI runtime's program"),
 ];
 
@@ -110,6 +113,8 @@ pub(crate) struct Settings {
     pub(crate) caps: Caps,
     pub(crate) job_timeout: Duration,
     pub(crate) egress_allow: Vec<IpNet>,
+    pub(crate) keep_unused_images: Duration,
+    pub(crate) log_format: LogFormat,
     pub(crate) runtime: PathBuf,
 }
 
@@ -155,6 +160,8 @@ impl Given {
             },
             job_timeout: self.required("job_timeout", duration)?,
             egress_allow: self.optional("egress_allow", ranges)?.unwrap_or_default(),
+            keep_unused_images: self.required("keep_unused_images", duration)?,
+            log_format: self.required("log_format", str::parse)?,
             // A bare name is looked up on the PATH.
             runtime: self.required("runtime", |it| match it.contains('/') {
                 true => path(it),

@@ -24,6 +24,7 @@ mod isolation;
 mod lifetime;
 mod metering;
 mod network;
+mod operating;
 mod power;
 mod previews;
 mod publishing;

@@ -111,6 +111,7 @@ impl Written {
             return Err(Code::Interrupted.because("The paths to keep changed as it was written."));
         }
         self.zip.is_kept = true;
+        sablon_metrics::count_archive(self.zip.bytes);
         let storage = &mut record.storage;
         // An install that never finished knows of packages that this archive has not seen.
         storage.installs_due.truncate(1);

@@ -18,7 +18,19 @@ const SAVE_RETRY: Duration = Duration::from_secs(2);
 impl Owner {
     /// It holds even if it cannot be saved at once: stopping must work on a full disk too.
     pub(super) async fn record(&mut self, status: Status, cause: Cause) {
-        tracing::debug!(sandbox = %self.record.id, "{status:?}, for {cause}");
+        // A failure's message may quote a user's command, so only its reason is logged.
+        let reason = status.failure.as_ref().map(|failure| failure.reason);
+        tracing::debug!(
+            sandbox = %self.record.id,
+            state = %status.state,
+            operation = status.operation.map(display),
+            failure = reason.map(display),
+            %cause,
+            "a sandbox's state changed"
+        );
+        if status.failure != self.record.latest.status.failure {
+            reason.into_iter().for_each(sablon_metrics::count_failure);
+        }
         let before = self.record.latest.status.state;
         self.record
             .latest

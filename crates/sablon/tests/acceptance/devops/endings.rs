@@ -58,6 +58,22 @@ async fn a_crash_of_ours() {
 }
 
 #[tokio::test]
+async fn a_backup_in_mid_job_has_none_of_the_code() {
+    let site = crate::operating::Site::new();
+    let (scene, model) = Scene::with_model(&[]).await;
+    in_mid_build(&scene, &model, "shop").await;
+    let backup = scene.sablon.cli(&["backup", "-"]).output().await.unwrap();
+    assert!(backup.status.success() && !scene.files_with(MARKER).is_empty());
+    let contents = zstd::decode_all(&backup.stdout[..]).unwrap();
+    assert!(!String::from_utf8_lossy(&contents).contains(MARKER));
+    std::fs::write(site.path("backup"), backup.stdout).unwrap();
+    assert!(site.ok("sablon restore backup").contains("(0 volumes, 0 archives, 0 images)"));
+
+    let sablon = site.serve(&[]).await;
+    reaches(&sablon.client.project("shop"), JobState::Failed).await;
+}
+
+#[tokio::test]
 async fn a_model_that_fails() {
     let (scene, model) = Scene::with_model(&[]).await;
     model.will([runs("cat shop/NOTES"), refuses(402, "No credit")]);

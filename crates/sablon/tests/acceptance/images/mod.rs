@@ -2,7 +2,7 @@
 
 mod changing;
 mod default;
-mod oci;
+pub(crate) mod oci;
 mod refusals;
 pub(crate) mod registry;
 mod starters;

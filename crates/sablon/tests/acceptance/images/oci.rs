@@ -12,7 +12,7 @@ pub(super) const INDEX: &str = "application/vnd.oci.image.index.v1+json";
 pub(super) const OUR_ARCHITECTURE: &str =
     if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
 
-pub(super) struct Image {
+pub(crate) struct Image {
     pub(super) config: Value,
     /// Each layer's media type and blob.
     pub(super) layers: Vec<(&'static str, Vec<u8>)>,
@@ -22,7 +22,7 @@ impl Image {
     /// Three layers: gzip, zstd and plain. `/etc/edition` and `$EDITION` tell images apart.
     ///
     /// Equal editions make equal images, which tests leave in the cache for one another.
-    pub(super) fn busybox(edition: &str) -> Self {
+    pub(crate) fn busybox(edition: &str) -> Self {
         let tars = [
             busybox_layer(),
             tar_of([("etc/edition", edition.as_bytes()), ("etc/hidden", b"")]),
@@ -57,7 +57,7 @@ impl Image {
         self
     }
 
-    pub(super) fn id(&self) -> String {
+    pub(crate) fn id(&self) -> String {
         hex::encode(Sha256::digest(self.config.to_string()))
     }
 
@@ -69,13 +69,13 @@ impl Image {
 
 /// Images under one index.
 #[derive(Default)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub(super) blobs: BTreeMap<String, Vec<u8>>,
     pub(super) manifests: Vec<Value>,
 }
 
 impl Layout {
-    pub(super) fn of<'a>(images: impl IntoIterator<Item = &'a Image>) -> Self {
+    pub(crate) fn of<'a>(images: impl IntoIterator<Item = &'a Image>) -> Self {
         let mut layout = Self::default();
         for Image { config, layers } in images {
             let config_type = "application/vnd.oci.image.config.v1+json";
@@ -101,7 +101,7 @@ impl Layout {
         json!({ "schemaVersion": 2, "mediaType": INDEX, "manifests": self.manifests }).to_string()
     }
 
-    pub(super) fn tar(&self) -> Vec<u8> {
+    pub(crate) fn tar(&self) -> Vec<u8> {
         let index = self.index();
         let path = |digest: &str| format!("blobs/{}", digest.replace(':', "/"));
         let blobs = self.blobs.iter().map(|(digest, blob)| (path(digest), &blob[..]));

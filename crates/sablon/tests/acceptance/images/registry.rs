@@ -43,7 +43,7 @@ impl Registry {
     }
 
     /// Gives the reference of the layout's index.
-    pub(super) async fn push(&self, name: &str, layout: &Layout) -> String {
+    pub(crate) async fn push(&self, name: &str, layout: &Layout) -> String {
         let repository = format!("http://{ADDRESS}/v2/{name}");
         for (digest, blob) in &layout.blobs {
             let upload = send(self.http.post(format!("{repository}/blobs/uploads/"))).await;

@@ -8,7 +8,7 @@ use super::{App, files_of_apps, refusal};
 
 pub(super) const SIGNING_KEY: &str = "9c1d7e55a0b3";
 
-pub(super) async fn with_dockerfile(sablon: &Sablon) -> App {
+pub(crate) async fn with_dockerfile(sablon: &Sablon) -> App {
     let app = App::of(&sablon.project("shop").await, "web").await;
     app.project.api.write_file("busybox", std::fs::read("/bin/busybox").unwrap()).await.unwrap();
     app.write("Dockerfile", include_str!("Dockerfile")).await;

@@ -2,7 +2,7 @@
 
 mod checks;
 mod data;
-mod dockerfile;
+pub(crate) mod dockerfile;
 mod handover;
 mod images;
 mod life;
@@ -21,16 +21,16 @@ use sablon_testbed::{Method, PATIENCE, Project, Sablon};
 use serde_json::{Value, from_value, json};
 
 /// One app of a project, from outside.
-struct App {
-    project: Project,
+pub(crate) struct App {
+    pub(crate) project: Project,
     name: &'static str,
-    api: AppClient,
+    pub(crate) api: AppClient,
     host: String,
     http: Client,
 }
 
 impl App {
-    async fn of(project: &Project, name: &'static str) -> Self {
+    pub(crate) async fn of(project: &Project, name: &'static str) -> Self {
         let api = project.api.app(name);
         let host = api.change(&AppChanges::default()).await.unwrap().url.replace("http://", "");
         let http = Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
@@ -38,7 +38,7 @@ impl App {
     }
 
     /// `server.js`, whose edition `one` is live.
-    async fn published(sablon: &Sablon, project: &str) -> Self {
+    pub(crate) async fn published(sablon: &Sablon, project: &str) -> Self {
         let app = Self::with_server(sablon, project).await;
         app.publish_edition("one").await.unwrap();
         app
@@ -64,7 +64,7 @@ impl App {
     }
 
     /// Gives the build log.
-    async fn publish(&self, plan: Value) -> String {
+    pub(crate) async fn publish(&self, plan: Value) -> String {
         let outcome = self.try_publish(plan).await;
         let log = self.last_build_log().await;
         assert_eq!(
@@ -74,19 +74,19 @@ impl App {
         log
     }
 
-    async fn publish_edition(&self, edition: &str) -> Result<Release, Error> {
+    pub(crate) async fn publish_edition(&self, edition: &str) -> Result<Release, Error> {
         self.write("edition.txt", edition).await;
         self.try_publish(Value::Null).await
     }
 
-    async fn last_build_log(&self) -> String {
+    pub(crate) async fn last_build_log(&self) -> String {
         let Some(last) = self.api.releases().await.unwrap().into_iter().next() else {
             return String::new();
         };
         self.api.log(Some(last.number), true).await.unwrap().text().await.unwrap()
     }
 
-    async fn change(&self, changes: Value) -> Result<sablon_protocol::api::App, Error> {
+    pub(crate) async fn change(&self, changes: Value) -> Result<sablon_protocol::api::App, Error> {
         self.api.change(&from_value(changes).unwrap()).await
     }
 
@@ -103,7 +103,7 @@ impl App {
         self.request(Method::GET, path).send().await.unwrap().status().as_u16()
     }
 
-    async fn get(&self, path: &str) -> String {
+    pub(crate) async fn get(&self, path: &str) -> String {
         let response = self.request(Method::GET, path).send().await.unwrap();
         let (status, text) = (response.status(), response.text().await.unwrap());
         assert_eq!(status, 200, "{path}: {text}");

@@ -16,6 +16,7 @@ const routes = {
     return read();
   },
   "/env": (query) => process.env[query] ?? "",
+  "/has": (query) => `${fs.existsSync(query)}`,
   "/pid": () => `${process.pid}`,
   "/headers": (_, request) => JSON.stringify(request.headers),
   "/fetch": async (query) => (await fetch(query)).text(),
