@@ -21,11 +21,21 @@ impl Accounts {
         self.link_for(&who.user).await
     }
 
-    /// Trades a sign-in link's code for a session.
-    pub async fn sign_in_by_link(&self, code: &str, from: IpAddr) -> Result<String> {
+    /// Trades a sign-in link's code for a session. Any page can send a browser to a link, so that
+    /// never replaces someone else's `present` session.
+    pub async fn sign_in_by_link(
+        &self,
+        code: &str,
+        present: Option<&str>,
+        from: IpAddr,
+    ) -> Result<String> {
         self.throttle.admit(from)?;
         let link = self.store.credential_hashed(&hash(code)).await?;
+        let present = self.store.credential_hashed(&hash(present.unwrap_or_default())).await?;
         match link.filter(|link| link.kind == CredentialKind::SignInLink) {
+            Some(link) if present.is_some_and(|session| session.user != link.user) => {
+                Err(Code::Conflict.because("This link is someone else's. Sign out first."))
+            }
             Some(link) if self.store.remove_credential(&link.id).await? => {
                 self.begin_session(&link.user, "sign_in_by_link", from).await
             }

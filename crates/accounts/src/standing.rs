@@ -54,6 +54,15 @@ impl Accounts {
         }
         Ok(role)
     }
+
+    /// Returns once it no longer gives that role.
+    pub async fn lapse_of(&self, pass: &Pass, role: Role) {
+        let mut changes = self.standings.changes.subscribe();
+        // A database that fails cuts nobody off.
+        while !self.role_of(pass).await.is_ok_and(|now| now < Some(role)) {
+            _ = timeout(MEMORY, changes.changed()).await;
+        }
+    }
 }
 
 impl Caller {
@@ -65,15 +74,8 @@ impl Caller {
     /// Returns once the caller no longer has the role that it had.
     pub async fn lapse(self) {
         let Some(pass) = self.pass() else { return pending().await };
-        let mut changes = self.accounts.standings.changes.subscribe();
-        let watch = async {
-            // A database that fails cuts nobody off.
-            while !self.accounts.role_of(&pass).await.is_ok_and(|role| role < Some(self.role())) {
-                _ = timeout(MEMORY, changes.changed()).await;
-            }
-        };
         let left = self.expires_at().map(|end| sablon_store::now().duration_until(end));
-        _ = timeout(left.map_or(Duration::MAX, |it| it.try_into().unwrap_or_default()), watch)
-            .await;
+        let left = left.map_or(Duration::MAX, |left| left.try_into().unwrap_or_default());
+        _ = timeout(left, self.accounts.lapse_of(&pass, self.role())).await;
     }
 }

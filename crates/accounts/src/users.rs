@@ -4,7 +4,7 @@ use sablon_protocol::{
     Code, Id, Result,
     api::{
         AccountChanges, Me, Membership, Page, Paging, Role, SignInLink, User, UserChanges,
-        checks::limit,
+        checks::{limit, require},
     },
 };
 use sablon_store::{UserEdit, UserKey, UserRecord};
@@ -28,7 +28,9 @@ impl Accounts {
         let project = who.grant().and_then(|grant| grant.project.clone());
         let mut user = user.describe();
         // It may be in a stranger's browser, who has no need to know who made it.
-        user.email.take_if(|_| project.is_some());
+        if project.is_some() {
+            (user.email, user.invited_by) = (None, None);
+        }
         Ok(Me { user, team, teams, project, expires_at: who.expires_at() })
     }
 
@@ -71,7 +73,13 @@ impl Accounts {
     }
 
     pub async fn change_user(&self, operator: &Caller, who: &str, to: UserChanges) -> Result<User> {
+        operator.require_in_person()?;
         let user = self.managed_user(operator, who).await?;
+        require(!to.operator || user.id.as_str() == who, || {
+            "A team's owner can make an account with any email address, so promote a user by their \
+             id. `sablon admin users` shows it, and who invited them."
+                .into()
+        })?;
         let edit = UserEdit { is_operator: Some(to.operator), ..UserEdit::default() };
         self.store.edit_user(&user.id, edit).await?;
         if !to.operator {
@@ -83,6 +91,7 @@ impl Accounts {
 
     /// For a password that was forgotten or stolen: the link is then the only way in.
     pub async fn reset_user(&self, operator: &Caller, who: &str) -> Result<SignInLink> {
+        operator.require_in_person()?;
         let user = self.managed_user(operator, who).await?;
         self.store.lock_out(&user.id).await?;
         self.standings.reconsider();

@@ -22,7 +22,8 @@ impl Door {
         needs_host: bool,
     ) -> Answer<()> {
         let (id, headers) = (&address.project, request.headers_mut());
-        let has_token = self.tokens.accept(Opens::Ports, id, header(headers, TOKEN_HEADER));
+        let has_token =
+            self.accept(Opens::Ports, id, header(headers, TOKEN_HEADER)).await?.is_some();
         headers.remove(TOKEN_HEADER);
         if needs_host {
             let host = format!("{address}.{}", self.domain());

@@ -1,7 +1,10 @@
-//! A sandbox's two tokens. Nothing is stored: any server with the key can make and check them.
+//! A sandbox's two tokens. They are signed, not stored, and last as long as the API key that asked.
 
 use hmac::{Hmac, KeyInit, Mac};
-use sablon_protocol::Id;
+use sablon_accounts::Pass;
+use sablon_protocol::{Id, Result, api::Role};
+
+use crate::Door;
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
@@ -21,13 +24,41 @@ impl Tokens {
         Self(mac.chain_update("sablon e2b\0"))
     }
 
-    pub(crate) fn issue(&self, opens: Opens, sandbox: &Id) -> String {
-        let mac = self.0.clone().chain_update([opens as u8]).chain_update(sandbox.as_str());
-        hex::encode(mac.finalize().into_bytes())
+    pub(crate) fn issue(
+        &self,
+        opens: Opens,
+        sandbox: &Id,
+        Pass { credential, team }: &Pass,
+    ) -> String {
+        let mac = self
+            .0
+            .clone()
+            .chain_update([opens as u8])
+            .chain_update(format!("{sandbox}{credential}{team}"));
+        format!("{credential}{team}{}", hex::encode(mac.finalize().into_bytes()))
     }
 
-    pub(crate) fn accept(&self, opens: Opens, sandbox: &Id, token: Option<&str>) -> bool {
-        token.is_some_and(|token| is_same_secret(token, &self.issue(opens, sandbox)))
+    fn pass_in(&self, opens: Opens, sandbox: &Id, token: &str) -> Option<Pass> {
+        let pass = Pass {
+            credential: token.get(..12)?.parse().ok()?,
+            team: token.get(12..24)?.parse().ok()?,
+        };
+        is_same_secret(token, &self.issue(opens, sandbox, &pass)).then_some(pass)
+    }
+}
+
+impl Door {
+    /// The key that the token rests on, if both are good.
+    pub(crate) async fn accept(
+        &self,
+        opens: Opens,
+        sandbox: &Id,
+        token: Option<&str>,
+    ) -> Result<Option<Pass>> {
+        let Some(pass) = token.and_then(|it| self.tokens.pass_in(opens, sandbox, it)) else {
+            return Ok(None);
+        };
+        Ok((self.accounts.role_of(&pass).await? >= Some(Role::Editor)).then_some(pass))
     }
 }
 

@@ -1,15 +1,15 @@
 //! Who may see a preview. A refusal wakes nothing, and does not tell whether the project exists.
 
-use std::time::Duration;
+use std::{future::pending, time::Duration};
 
 use axum::response::{IntoResponse, Redirect, Response};
 use http::{HeaderMap, Method, Uri, header};
 use jiff::Timestamp;
-use sablon_accounts::{Accounts, Caller};
+use sablon_accounts::{Accounts, Caller, Pass};
 use sablon_projects::Projects;
 use sablon_protocol::{
     Code, Result,
-    api::{PREVIEW_TOKEN_HEADER, Preview, Share},
+    api::{PREVIEW_TOKEN_HEADER, Preview, Role, Share},
 };
 use sablon_store::ShareRecord;
 
@@ -43,11 +43,11 @@ impl Vouched {
     }
 }
 
-#[derive(PartialEq, Eq)]
-pub(crate) enum Admitted {
-    Owner,
-    /// By a share link, or to a public port.
-    Visitor,
+/// By default a visitor, by a share link or to a public port.
+#[derive(Default)]
+pub(crate) struct Admitted {
+    pub(crate) role: Option<Role>,
+    pass: Option<Pass>,
 }
 
 pub(crate) struct Access {
@@ -90,8 +90,9 @@ impl Access {
     ) -> Result<Response> {
         let mut query = link.query().unwrap_or_default().split('&');
         let token = query.find_map(|pair| pair.strip_prefix("token=")).unwrap_or_default();
-        let (cookie, expiry) = match self.opens_until(&target.address, token).await? {
-            Some(expiry) => (COOKIE, expiry),
+        let (cookie, expiry) = match self.first_to_open(&target.address, vec![token.into()]).await?
+        {
+            Some((_, expiry)) => (COOKIE, expiry),
             None => {
                 let shares = self.shares(&target.address).await?;
                 let share = shares.iter().find(|share| self.tokens.is_for_share(&share.id, token));
@@ -127,12 +128,13 @@ impl Access {
                 && self.site.is_referred_by_framer(headers);
             is_rightly_framed || self.site.is_from(&target.origin, method, headers)
         };
-        let has_cookie =
-            self.any_opens(&target.address, self.site.cookies(headers, COOKIE).collect()).await?;
-        let has_header =
-            self.any_opens(&target.address, Vec::from_iter(sent.map(String::from))).await?;
-        if has_header || (has_cookie && is_own_request()) {
-            return Ok(Admitted::Owner);
+        let cookies = self.site.cookies(headers, COOKIE).collect();
+        let by_cookie = self.first_to_open(&target.address, cookies).await?;
+        let by_header =
+            self.first_to_open(&target.address, Vec::from_iter(sent.map(String::from))).await?;
+        let has_cookie = by_cookie.is_some();
+        if let Some((admitted, _)) = by_header.or(by_cookie.filter(|_| is_own_request())) {
+            return Ok(admitted);
         }
 
         let shares = self.shares(&target.address).await?;
@@ -144,7 +146,7 @@ impl Access {
             || sent.is_some_and(is_shared)
             || (has_cookie && is_own_request())
         {
-            Ok(Admitted::Visitor)
+            Ok(Admitted::default())
         } else if has_cookie {
             Err(Code::Forbidden.because("A private preview takes no requests from other pages."))
         } else if is_navigation(headers) {
@@ -158,22 +160,34 @@ impl Access {
         }
     }
 
-    async fn any_opens(&self, address: &Address, tokens: Vec<String>) -> Result<bool> {
-        for token in tokens {
-            if self.opens_until(address, &token).await?.is_some() {
-                return Ok(true);
+    /// Returns once the access that let them in has ended.
+    pub(crate) fn lapse(&self, admitted: Admitted) -> impl Future<Output = ()> + use<> {
+        let accounts = self.accounts.clone();
+        async move {
+            match admitted.pass.zip(admitted.role) {
+                Some((pass, role)) => accounts.lapse_of(&pass, role).await,
+                None => pending().await,
             }
         }
-        Ok(false)
     }
 
-    async fn opens_until(&self, address: &Address, token: &str) -> Result<Option<Timestamp>> {
-        Ok(match self.tokens.check(address, token) {
-            Some(Terms { expiry, pass: Some(pass) }) => {
-                self.accounts.role_of(&pass).await?.map(|_| expiry)
+    /// Whom the first good token admits, and until when.
+    async fn first_to_open(
+        &self,
+        address: &Address,
+        tokens: Vec<String>,
+    ) -> Result<Option<(Admitted, Timestamp)>> {
+        for token in tokens {
+            let Some(Terms { expiry, pass }) = self.tokens.check(address, &token) else { continue };
+            let role = match &pass {
+                Some(pass) => self.accounts.role_of(pass).await?,
+                None => Some(Role::Operator),
+            };
+            if role.is_some() {
+                return Ok(Some((Admitted { role, pass }, expiry)));
             }
-            terms => terms.map(|terms| terms.expiry),
-        })
+        }
+        Ok(None)
     }
 
     pub(crate) async fn shares(&self, address: &Address) -> Result<Vec<ShareRecord>> {

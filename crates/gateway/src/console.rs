@@ -2,7 +2,7 @@
 
 use axum::{body::to_bytes, extract::Request, response::Response};
 use http::StatusCode;
-use sablon_protocol::{Code, Result};
+use sablon_protocol::{Code, Result, api::Role};
 use sablon_sandboxes::Sandbox;
 use serde::Deserialize;
 
@@ -25,8 +25,8 @@ pub(crate) async fn take_report(
     from: Admitted,
     request: Request,
 ) -> Result<Response> {
-    // The assistant reads these, and a stranger must not be able to write to it.
-    if from == Admitted::Owner {
+    // The assistant reads these, so only those who may write to it are heard.
+    if from.role >= Some(Role::Editor) {
         let body = to_bytes(request.into_body(), LARGEST_REPORT).await.ok();
         let Report { loaded, errors } = (body.and_then(|it| serde_json::from_slice(&it).ok()))
             .ok_or(Code::InvalidRequest.because("This is not a page's report of its errors."))?;

@@ -123,7 +123,7 @@ impl Gateway {
                 .map(uncached);
         }
         let admitted = match request.extensions().get::<Vouched>() {
-            Some(_) => Admitted::Visitor,
+            Some(_) => Admitted::default(),
             None => access.admit(target, request.method(), request.headers()).await?,
         };
         let sandbox = projects.sandbox_of(&target.address.project).await?;
@@ -151,7 +151,7 @@ impl Gateway {
         if request.method() == Method::CONNECT {
             return Err(Code::MethodNotAllowed.because("A preview does not take CONNECT."));
         }
-        let mut response = proxy.forward(&sandbox, target, request).await?;
+        let mut response = proxy.forward(&sandbox, target, request, access.lapse(admitted)).await?;
         // Left to guess, a browser would go on showing files that have just been changed.
         let caching = response.headers_mut().entry(header::CACHE_CONTROL);
         caching.or_insert(HeaderValue::from_static("no-store"));

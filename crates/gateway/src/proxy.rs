@@ -7,6 +7,7 @@ use axum::{
     extract::Request,
     response::Response,
 };
+use futures::{StreamExt, future::OptionFuture};
 use http::{HeaderValue, Method, StatusCode, Uri, Version, header};
 use http_body_util::BodyExt;
 use hyper::{body::Incoming, upgrade::OnUpgrade};
@@ -37,11 +38,13 @@ impl Proxy {
         Self { site, pool: Pool::default() }
     }
 
+    /// A socket or an event stream is closed at `lapse`.
     pub(crate) async fn forward(
         &self,
         sandbox: &Sandbox,
         target: &Target,
         mut request: Request,
+        lapse: impl Future<Output = ()> + Send + 'static,
     ) -> Result<Response> {
         let (patience, presence) =
             (Patience::of(&request), Presence::of(&target.origin, request.headers()));
@@ -71,7 +74,7 @@ impl Proxy {
 
         // What a page keeps open goes on long after the click that opened it.
         hold.take_if(|_| presence != Presence::Present && is_endless(&response, &client));
-        let mut response = end_hop(response, client, hold);
+        let mut response = end_hop(response, client, hold, lapse);
         from_app::confine(response.headers_mut(), &self.site, target);
         if is_framed {
             from_app::partition_cookies(response.headers_mut());
@@ -103,7 +106,7 @@ impl Proxy {
         };
         let copy = copy_if_repeatable(&request);
         match (send_anew(request).await?, copy) {
-            // Vite listens for an instant to see whether its port is free, and drops who came.
+            // A server that is starting may listen for an instant, and drop whoever came.
             (Err(cause), Some(copy)) if !cause.is_parse() => {
                 tokio::time::sleep(Duration::from_millis(100)).await;
                 send_anew(copy).await
@@ -134,15 +137,20 @@ pub(crate) fn end_hop(
     mut response: Response<Incoming>,
     client: Option<OnUpgrade>,
     hold: impl Send + 'static,
+    lapse: impl Future<Output = ()> + Send + 'static,
 ) -> Response {
-    let (mut protocol, mut hold) = (None, Some(hold));
+    let is_endless = is_endless(&response, &client);
+    let (mut protocol, mut hold, mut lapse) = (None, Some(hold), is_endless.then_some(lapse));
     if let Some(client) = client.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS) {
         protocol = response.headers().get(header::UPGRADE).cloned();
-        tokio::spawn(splice(client, hyper::upgrade::on(&mut response), hold.take()));
+        tokio::spawn(splice(client, hyper::upgrade::on(&mut response), hold.take(), lapse.take()));
     }
     leave_hop(response.headers_mut(), protocol);
     *response.version_mut() = Version::HTTP_11;
-    response.map(|body| holding(body, hold))
+    response.map(|body| match lapse {
+        Some(lapse) => Body::from_stream(holding(body, hold).into_data_stream().take_until(lapse)),
+        None => holding(body, hold),
+    })
 }
 
 fn upgrade_asked(request: &Request) -> Option<HeaderValue> {
@@ -169,10 +177,18 @@ fn holding(body: Incoming, hold: impl Send + 'static) -> Body {
     }))
 }
 
-async fn splice(client: OnUpgrade, app: OnUpgrade, _hold: impl Send + 'static) {
+async fn splice(
+    client: OnUpgrade,
+    app: OnUpgrade,
+    _hold: impl Send + 'static,
+    lapse: Option<impl Future>,
+) {
     if let Ok((client, app)) = tokio::try_join!(client, app) {
+        let (mut client, mut app) = (TokioIo::new(client), TokioIo::new(app));
         // However one side ends, the other learns of it by being closed.
-        let _ =
-            tokio::io::copy_bidirectional(&mut TokioIo::new(client), &mut TokioIo::new(app)).await;
+        tokio::select! {
+            _ = tokio::io::copy_bidirectional(&mut client, &mut app) => {}
+            Some(_) = OptionFuture::from(lapse) => {}
+        }
     }
 }

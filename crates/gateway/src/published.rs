@@ -41,7 +41,7 @@ async fn forward(parts: &Parts, app: &App, mut request: Request) -> Result<Respo
     if is_endless(&response, &client) {
         visit.let_release_go();
     }
-    let mut response = end_hop(response, client, visit);
+    let mut response = end_hop(response, client, visit, std::future::pending());
     confine_cookies(response.headers_mut());
     Ok(response)
 }

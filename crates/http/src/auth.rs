@@ -14,7 +14,7 @@ use sablon_protocol::{Code, Error, OrInternal, Result, api::KeyKind};
 
 use crate::{Core, Shared, extract::text_header, problem::Problem};
 
-const SESSION_COOKIE: &str = "session";
+pub(crate) const SESSION_COOKIE: &str = "session";
 
 /// Where a request comes from, behind any proxy that is trusted.
 pub(crate) struct Peer(pub(crate) IpAddr);

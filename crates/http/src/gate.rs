@@ -75,8 +75,11 @@ pub(crate) async fn guard_api(
         if need.whole_team { caller.require_whole_team() } else { Ok(()) }
     });
     let team = caller.as_ref().filter(|_| need.role < Some(Role::Operator)).map(Caller::owner);
-    let deed = (need.is_audited || permitted.is_err())
-        .then(|| identity.deed(team, name, request.uri().path().into()));
+    // By its route, a refusal is one entry however its path is varied.
+    let target =
+        if permitted.is_ok() { request.uri().path() } else { &route.as_str()[PREFIX.len()..] };
+    let deed =
+        (need.is_audited || permitted.is_err()).then(|| identity.deed(team, name, target.into()));
 
     request.extensions_mut().insert(identity);
     let response = match permitted {

@@ -6,6 +6,16 @@ use sablon_protocol::api::{KeyKind, Role};
 
 const IN_A_PROJECT: &str = "/projects/{project}";
 
+/// A token for one project chooses no size, lifetime or network, and makes no link that outlasts it.
+const BEYOND_A_PROJECT: [&str; 6] = [
+    "change_project",
+    "remove_project",
+    "duplicate_project",
+    "change_app",
+    "create_share",
+    "list_shares",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Need {
     /// With none, it concerns the caller's own account, and no team.
@@ -34,9 +44,7 @@ impl Need {
             _ if under(path, &["/image", "/model"]) && !reads => Some(Role::Operator),
             _ => Some(if reads { Role::Viewer } else { Role::Editor }),
         };
-        // Whoever made a project's token has set its size, its lifetime and its network.
-        let is_inside = path.starts_with(IN_A_PROJECT)
-            && !matches!(operation, "change_project" | "remove_project" | "duplicate_project");
+        let is_inside = path.starts_with(IN_A_PROJECT) && !BEYOND_A_PROJECT.contains(&operation);
         let doors: &[_] = match path {
             "/admin/metrics" => &[KeyKind::Api, KeyKind::Metrics],
             _ => &[KeyKind::Api],

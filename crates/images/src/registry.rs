@@ -24,6 +24,8 @@ use crate::{Blob, Blobs, Source, export::Part, manifest::Descriptor};
 const PATIENCE: Duration = Duration::from_secs(30);
 /// The client counts the whole upload of a blob as waiting for the answer.
 const PUSH_PATIENCE: Duration = Duration::from_mins(30);
+/// The client keeps all but a blob in memory, however large.
+const MAX_ANSWER_BYTES: u64 = 16 << 20;
 const MANIFEST_TYPES: [&str; 4] = [
     OCI_IMAGE_INDEX_MEDIA_TYPE,
     OCI_IMAGE_MEDIA_TYPE,
@@ -36,7 +38,7 @@ pub(crate) struct Registry {
     reference: Reference,
     patience: Duration,
     /// A registry names other hosts, for its tokens and its blobs, and this judges them all.
-    _tunnel: Option<Tunnel>,
+    tunnel: Option<Tunnel>,
 }
 
 impl Registry {
@@ -57,6 +59,7 @@ impl Registry {
         manifest: Bytes,
     ) -> Result<String> {
         let Self { client, reference, .. } = self;
+        self.allow(MAX_ANSWER_BYTES);
         let refused = |why: &str| {
             Code::PushFailed.because(format!("{reference} cannot be pushed: {why:.300}."))
         };
@@ -121,7 +124,7 @@ impl Registry {
             ..ClientConfig::default()
         };
         let client = Client::try_from(config).or_internal("making a registry's client")?;
-        Ok(Self { client, reference, patience, _tunnel: tunnel })
+        Ok(Self { client, reference, patience, tunnel })
     }
 
     async fn fetch_manifest(&self, reference: &Reference) -> Result<Bytes> {
@@ -134,10 +137,15 @@ impl Registry {
         &self,
         request: impl Future<Output = oci_client::errors::Result<T>>,
     ) -> Result<T> {
+        self.allow(MAX_ANSWER_BYTES);
         match tokio::time::timeout(self.patience, request).await {
             Ok(answer) => answer.map_err(|error| self.unavailable(&explain(&error))),
             Err(_) => Err(self.unavailable("the registry did not answer in time")),
         }
+    }
+
+    fn allow(&self, bytes: u64) {
+        self.tunnel.iter().for_each(|tunnel| tunnel.allow(bytes));
     }
 
     fn unavailable(&self, why: &str) -> Error {
@@ -159,6 +167,7 @@ impl Blobs for Registry {
     async fn blob(&self, listed: &Descriptor) -> Result<Blob> {
         let digest = listed.digest.to_string();
         let stream = self.answer(self.client.pull_blob_stream(&self.reference, &*digest)).await?;
+        self.allow(u64::MAX);
         Ok(Box::new(StreamReader::new(
             stream.map_err(|error| io::Error::other(root_cause(&error))),
         )))

@@ -93,7 +93,7 @@ impl Door {
             "power" => power(&self.project(caller, &mut arguments).await?, parse(arguments)?).await,
             "preview_link" => {
                 let project = self.project(caller, &mut arguments).await?;
-                let port = project.preview_port(parse::<Link>(arguments)?.port).await?;
+                let port = project.preview_port_for(caller, parse::<Link>(arguments)?.port).await?;
                 Ok(self.gateway.preview(caller, project.id(), port).link)
             }
             _ => Err(no_tool(tool)),

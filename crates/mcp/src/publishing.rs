@@ -88,7 +88,7 @@ impl Door {
         let call = async {
             match tool {
                 "publish" => publish(&self.publisher, &project, parse(arguments)?).await,
-                _ => manage(&self.publisher, &project, parse(arguments)?).await,
+                _ => manage(&self.publisher, caller, &project, parse(arguments)?).await,
             }
         };
         answer(&project, call).await
@@ -121,10 +121,16 @@ async fn publish(publisher: &Publisher, project: &Project, arguments: Publish) -
     }
 }
 
-async fn manage(publisher: &Publisher, project: &Project, arguments: Manage) -> Result<String> {
+async fn manage(
+    publisher: &Publisher,
+    caller: &Caller,
+    project: &Project,
+    arguments: Manage,
+) -> Result<String> {
     let Manage { action, app, release, env, always_on, domain } = arguments;
     let name = name_of(app)?;
     if let Action::Set = action {
+        caller.require_whole_team()?;
         publisher
             .change(project, &name, AppChanges { env, always_on, ..AppChanges::default() })
             .await?;

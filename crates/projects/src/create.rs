@@ -100,12 +100,14 @@ impl Projects {
         set_variables(&mut spec, new.env, self.sandboxes.vault())?;
         // Last, since it is slow.
         if let Some(reference) = &new.image {
-            spec.image = Some(self.sandboxes.images().pull(reference, caller.role()).await?);
+            spec.image = Some(self.pull(caller, reference).await?);
         }
         let starter = starter.map(|starter| starter.name.clone());
         let files = starter.clone().map_or(Files::Empty, Files::Starter);
         let mut sandbox = self.sandboxes.draft(caller.owner().clone(), spec, files);
+        self.sandboxes.require_allowed_size(&sandbox)?;
         if let Some(volume) = volume {
+            let _lane = self.sandboxes.room_to_fill(&sandbox).await?;
             self.sandboxes.fill_draft(&mut sandbox, volume).await?;
         }
         Ok(ProjectRecord {

@@ -26,6 +26,7 @@ impl Projects {
         zip: impl Stream<Item = Result<Bytes>> + Unpin,
     ) -> Result<api::Project> {
         let mut draft = self.draft_to_fill(caller, new).await?;
+        let _lane = self.sandboxes.room_to_fill(&draft.sandbox).await?;
         let seed = self.sandboxes.seed_from_zip(&mut draft.sandbox, zip).await?;
         self.add_imported(draft, seed).await
     }
@@ -58,6 +59,7 @@ impl Projects {
             sandbox: self.sandboxes.draft(caller.owner().clone(), spec, Files::Empty),
             ..original.record.clone()
         };
+        let _lane = self.sandboxes.room_to_fill(&draft.sandbox).await?;
         let seed = self.sandboxes.seed_from(&mut draft.sandbox, &original.sandbox).await?;
         self.add_seeded(draft, seed).await
     }

@@ -1,6 +1,6 @@
 //! For a door that has a kind of project to itself.
 
-use sablon_accounts::Caller;
+use sablon_accounts::{Caller, Pass};
 use sablon_protocol::{Id, Result, api::ProjectKind};
 use sablon_store::ProjectRecord;
 
@@ -12,9 +12,10 @@ impl Projects {
         self.store.projects_of_kind(caller.owner(), kind).await
     }
 
-    /// Of every owner, for a door that has checked access in its own way.
-    pub async fn ids_of_kind(&self, kind: ProjectKind) -> Result<Vec<Id>> {
-        self.store.project_ids(kind).await
+    /// Every team's E2B sandboxes, or only one, each with every key that could have opened it.
+    pub async fn e2b_passes(&self, only: Option<&Id>) -> Result<Vec<(Id, Pass)>> {
+        let all = self.store.e2b_projects_with_keys(only).await?.into_iter();
+        Ok(all.map(|[project, team, credential]| (project, Pass { credential, team })).collect())
     }
 }
 

@@ -1,9 +1,10 @@
 //! One project, which a caller has been found to have the right to.
 
 use futures::{Stream, TryStreamExt};
+use sablon_accounts::Caller;
 use sablon_protocol::{
     Code, Id, Result,
-    api::{self, Page, SandboxView, StateEvent},
+    api::{self, Page, Role, SandboxView, StateEvent},
 };
 use sablon_sandboxes::Sandbox;
 use sablon_store::{ProjectRecord, Revision, SandboxRecord};
@@ -66,6 +67,15 @@ impl Project {
             next,
             items: revisions.iter().map(|it| event(self.id(), it, it.view())).collect(),
         })
+    }
+
+    /// A viewer sees what the services serve, and no debugger or database that happens to listen.
+    pub async fn preview_port_for(&self, caller: &Caller, asked: Option<u16>) -> Result<u16> {
+        let port = self.preview_port(asked).await?;
+        if !self.sandbox.record().spec.services.iter().any(|it| it.run.port == Some(port)) {
+            caller.require(Role::Editor)?;
+        }
+        Ok(port)
     }
 
     /// The port that was asked for, or else the one that a person would mean.

@@ -109,6 +109,7 @@ impl Projects {
             running: self.sandboxes.running_in(&id),
             disk_mb: self.store.disk_mb_of(&id).await?,
             monthly_hours: self.sandboxes.hours_this_month(&id).await?,
+            monthly_tokens: self.store.tokens_this_month(&id).await?,
         };
         Ok(Team { id, name, quota, used })
     }

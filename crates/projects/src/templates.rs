@@ -3,7 +3,7 @@
 use sablon_accounts::Caller;
 use sablon_protocol::{
     Code, Error, Id, Result,
-    api::{NewProject, NewTemplate, Template},
+    api::{Image, NewProject, NewTemplate, Role, Template},
 };
 use sablon_sandboxes::Spec;
 use sablon_store::TemplateRecord;
@@ -57,6 +57,19 @@ impl Projects {
         }
     }
 
+    pub(crate) async fn pull(&self, caller: &Caller, reference: &str) -> Result<Image> {
+        if caller.role() < Role::Operator
+            && self.store.quota(caller.owner()).await?.disk_mb.is_some()
+        {
+            return Err(Code::Forbidden.because(
+                "Images are shared, and count against no quota. So in a team that has a quota of \
+                 disk, an operator registers them, with `sablon template add`.",
+            ));
+        }
+        let _lane = self.sandboxes.lane_for_intake(caller.owner()).await;
+        self.sandboxes.images().pull(reference, caller.role()).await
+    }
+
     async fn as_origin(&self, caller: &Caller, project: &str) -> Result<(Id, Origin)> {
         let project = self.find(caller, project).await?;
         let volume = Some(project.sandbox.volume().await?);
@@ -68,13 +81,25 @@ impl Projects {
         new.name.as_deref().map(checks::template_name).transpose()?;
         let (project, spec, volume) = match (&new.image, &new.project) {
             (Some(reference), None) => {
-                let image = Some(self.sandboxes.images().pull(reference, caller.role()).await?);
+                let image = Some(self.pull(caller, reference).await?);
                 (None, Spec { image, ..Spec::default() }, None)
             }
             (None, Some(project)) => {
                 let (project, Origin { spec, volume }) = self.as_origin(caller, project).await?;
                 let copy = volume.map(|volume| (volume, Id::random()));
                 if let Some((from, to)) = copy.clone() {
+                    let _lane = self.sandboxes.lane_for_intake(caller.owner()).await;
+                    // One that replaces another takes no more room in the end.
+                    if self
+                        .store
+                        .template(caller.owner(), new.name.as_deref().unwrap_or_default())
+                        .await?
+                        .is_none()
+                    {
+                        self.store
+                            .require_room_for_disk(caller.owner(), spec.limits.disk_mb)
+                            .await?;
+                    }
                     self.sandboxes.copy_volume(from, to).await?;
                 }
                 (Some(project), spec, copy.map(|(_, copy)| copy))

@@ -79,6 +79,7 @@ struct Context {
     making_an_app: Mutex<()>,
     packing_a_base: Mutex<()>,
     builders: Semaphore,
+    teams_builds: sablon_sandboxes::Lanes<{ BUILDS_AT_ONCE - 1 }>,
 }
 
 impl Publisher {
@@ -98,6 +99,7 @@ impl Publisher {
             making_an_app: Mutex::default(),
             packing_a_base: Mutex::default(),
             builders: Semaphore::new(BUILDS_AT_ONCE),
+            teams_builds: Default::default(),
         }));
         this.recover().await?;
         let context = this.0.clone();

@@ -27,7 +27,7 @@ impl Sandbox {
     /// The same zip, which a confined sandbox gives too. It must not outlast the build.
     pub async fn code_to_build(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
         let hold = self.in_use();
-        let zip = Worker::on_code(self, Job::Zip).await?.zip().await?;
+        let zip = Worker::reading(self, Worker::on_code(self, Job::Zip)).await?.zip().await?;
         Ok(zip.boxed().inspect(move |_| _ = &hold))
     }
 
@@ -37,6 +37,6 @@ impl Sandbox {
     }
 
     pub async fn summarise_code(&self) -> Result<CodeSummary> {
-        Worker::on_code(self, Job::Summarise).await?.outcome().await
+        Worker::reading(self, Worker::on_code(self, Job::Summarise)).await?.outcome().await
     }
 }

@@ -10,10 +10,11 @@ use sablon_protocol::{
     machine::{Fittings, Limits, Request, Shape},
 };
 use sablon_store::Store;
-use tokio::{io::AsyncRead, sync::Mutex};
+use tokio::{io::AsyncRead, sync::Mutex, time::timeout};
 
 use crate::machine::Machine;
 
+const PULL_DEADLINE: std::time::Duration = std::time::Duration::from_mins(30);
 const LAYOUT: &str = "layout";
 
 pub struct Images {
@@ -64,9 +65,11 @@ impl Images {
     }
 
     pub async fn pull(&self, reference: &str, by: Role) -> Result<Image> {
-        let id =
-            sablon_images::pull(reference, self.guard_for(by), &self.machine.sockets.machine())
-                .await?;
+        let machine = self.machine.sockets.machine();
+        let pull =
+            timeout(PULL_DEADLINE, sablon_images::pull(reference, self.guard_for(by), &machine));
+        let slow = |_| Code::ImageUnavailable.because("The image has not arrived in 30 minutes.");
+        let id = pull.await.map_err(slow)??;
         Ok(Image { id, source: reference.into() })
     }
 

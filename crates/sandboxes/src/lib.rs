@@ -22,6 +22,7 @@ mod guest;
 mod history;
 mod idle;
 mod images;
+mod lanes;
 mod lifetime;
 mod logs;
 mod machine;
@@ -57,6 +58,7 @@ pub use env::check_env;
 pub use guest::Guest;
 pub use idle::IdleLimits;
 pub use images::Images;
+pub use lanes::{Lane, Lanes};
 pub use registry::Sandboxes;
 pub use sablon_lifecycle::{Quota, Request, Retention, Sealed, ServiceSpec, Spec, Visitors};
 use sablon_protocol::machine::{Kernel, Sockets};
@@ -86,6 +88,8 @@ struct Context {
     shelf: archive::Shelf,
     /// Each archive takes every core, so few are written at once.
     archivers: tokio::sync::Semaphore,
+    intake: Lanes<4>,
+    readers: Lanes<8>,
     /// Outbound rules are sent one at a time, so that the latest are the last to arrive.
     restricting: tokio::sync::Mutex<()>,
     kernel: Kernel,

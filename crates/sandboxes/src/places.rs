@@ -11,11 +11,9 @@ use std::{
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use sablon_lifecycle::Quota;
-use sablon_protocol::{Code, Error, Id, Result, api::TeamQuota};
-use sablon_store::SandboxRecord;
-
-use crate::quotas::this_month;
+use sablon_lifecycle::{Quota, Spec};
+use sablon_protocol::{Code, Error, Id, Result, api::TeamQuota, machine::Limits};
+use sablon_store::{SandboxRecord, this_month};
 
 pub(crate) struct Places {
     taken: Arc<Mutex<Taken>>,
@@ -62,7 +60,9 @@ impl Places {
     pub(crate) fn take(&self, sandbox: &SandboxRecord) -> Result<Place> {
         self.require_disk()?;
         let (mut taken, quota) = (self.taken.lock(), sandbox.spec.quota);
-        taken.by_team.get(&sandbox.owner).map_or(Ok(()), |team| team.require_room(quota))?;
+        taken.by_team.get(&sandbox.owner).map_or(Ok(()), |team| {
+            team.require_size(&sandbox.spec).and(team.require_room(quota))
+        })?;
         if taken.by_anyone[quota as usize] < self.total {
             return Ok(self.give(&mut taken, sandbox));
         }
@@ -119,6 +119,20 @@ impl Team {
             let counted = self.hours.filter(|(month, _)| *month == this_month());
             counted.map_or(0.0, |(_, hours)| hours) >= allowed
         })
+    }
+
+    pub(crate) fn require_size(&self, spec: &Spec) -> Result<()> {
+        // A job has the usual size, unless its project is larger.
+        let is_usual =
+            spec.quota == Quota::Jobs && spec.limits.memory_mb <= Limits::default().memory_mb;
+        match self.quota.memory_mb {
+            Some(allowed) if spec.limits.memory_mb > allowed && !is_usual => {
+                Err(Code::QuotaExceeded.because(format!(
+                    "The team's sandboxes may have {allowed} MB of memory at most."
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn require_room(&self, quota: Quota) -> Result<()> {

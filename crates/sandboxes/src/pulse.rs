@@ -13,6 +13,7 @@ use crate::{Sandbox, Sandboxes, registry::MACHINE};
 
 /// A reboot loses at most this much of the time that was run.
 const BEAT: Duration = Duration::from_secs(1);
+const BEATS_BETWEEN_COUNTS: u32 = 5;
 
 impl Sandboxes {
     pub(crate) async fn pulse(&self) -> Infallible {
@@ -33,8 +34,8 @@ impl Sandboxes {
             if beats.is_multiple_of(2) && !running.is_empty() {
                 self.sample(&running).await;
             }
-            if beats.is_multiple_of(5) {
-                self.enforce_hours(&running).await;
+            if beats.is_multiple_of(BEATS_BETWEEN_COUNTS.into()) {
+                self.enforce_hours(BEAT * BEATS_BETWEEN_COUNTS).await;
             }
             beats += 1;
         }

@@ -1,19 +1,25 @@
 //! Holds teams to their monthly hours. Places see to their running sandboxes, and the store to
 //! their disks.
 
-use jiff::{Timestamp, tz::TimeZone};
+use std::time::Duration;
+
 use sablon_lifecycle::{Quota, Request};
 use sablon_protocol::{
     Id, Result,
-    api::{Cause, TeamQuota},
+    api::{Cause, Operation, State, TeamQuota},
 };
+use sablon_store::{SandboxRecord, this_month};
 
-use crate::{Sandbox, Sandboxes};
+use crate::Sandboxes;
 
 impl Sandboxes {
     pub async fn set_quota(&self, team: &Id, quota: TeamQuota) -> Result<()> {
         self.context.places.change_team(team, |team| team.quota = quota);
         self.count_hours(team).await
+    }
+
+    pub fn require_allowed_size(&self, sandbox: &SandboxRecord) -> Result<()> {
+        self.context.places.change_team(&sandbox.owner, |team| team.require_size(&sandbox.spec))
     }
 
     /// Projects alone.
@@ -22,7 +28,7 @@ impl Sandboxes {
     }
 
     pub async fn hours_this_month(&self, team: &Id) -> Result<f64> {
-        Ok(self.context.store.running_ms_since(team, this_month()).await? as f64 / 3_600_000.0)
+        Ok(self.context.store.running_ms_this_month(team).await? as f64 / 3_600_000.0)
     }
 
     pub(crate) async fn load_quotas(&self) -> Result<()> {
@@ -32,19 +38,28 @@ impl Sandboxes {
         Ok(())
     }
 
-    /// Pauses what runs for a team whose hours are spent. A job ends soon by itself.
-    pub(crate) async fn enforce_hours(&self, running: &[Sandbox]) {
-        let places = &self.context.places;
-        for team in places.teams_using_hours() {
+    /// Halts what runs for a team whose hours are spent. A job ends soon by itself.
+    pub(crate) async fn enforce_hours(&self, since_last: Duration) {
+        for team in self.context.places.teams_using_hours() {
+            let mut theirs = Vec::from_iter(self.owned.read().await.values().cloned());
+            theirs.retain(|sandbox| sandbox.record().owner == team);
             // A failure is logged, and the next count makes up for it.
+            if let setups @ 1.. = theirs.iter().filter(|it| is_setting_up(&it.record())).count() {
+                _ = self.context.store.count_setup_time(&team, since_last * setups as u32).await;
+            }
             _ = self.count_hours(&team).await;
-        }
-        for sandbox in running {
-            let record = sandbox.record();
-            let is_spent = places.change_team(&record.owner, |team| team.is_out_of_hours());
-            if is_spent && record.spec.quota != Quota::Jobs {
-                let sandbox = sandbox.clone();
-                tokio::spawn(async move { sandbox.request(Request::Pause, Cause::Quota).await });
+            if !self.context.places.change_team(&team, |team| team.is_out_of_hours()) {
+                continue;
+            }
+            for sandbox in theirs {
+                let record = sandbox.record();
+                let halt = match record.latest.status.state {
+                    _ if record.spec.quota == Quota::Jobs => continue,
+                    State::Running => Request::Pause,
+                    _ if is_setting_up(&record) => Request::Stop,
+                    _ => continue,
+                };
+                tokio::spawn(async move { sandbox.request(halt, Cause::Quota).await });
             }
         }
     }
@@ -56,8 +71,7 @@ impl Sandboxes {
     }
 }
 
-/// When it began, in UTC.
-pub(crate) fn this_month() -> Timestamp {
-    let first = TimeZone::UTC.to_datetime(Timestamp::now()).date().first_of_month();
-    TimeZone::UTC.to_timestamp(first.into()).expect("the present is in range")
+/// It runs the user's commands, and the ledger does not count that.
+fn is_setting_up(sandbox: &SandboxRecord) -> bool {
+    matches!(sandbox.latest.status.operation, Some(Operation::SettingUp | Operation::Installing))
 }

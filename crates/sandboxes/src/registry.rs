@@ -52,6 +52,8 @@ impl Sandboxes {
             places: Places::new(config.max_running),
             shelf: Shelf::in_folder(config.archive_dir, &config.scratch_dir)?,
             archivers: Semaphore::new(2),
+            intake: Default::default(),
+            readers: Default::default(),
             restricting: Default::default(),
             kernel: machine.ask(machine::Request::Kernel).await?,
             scratch_dir: config.scratch_dir,

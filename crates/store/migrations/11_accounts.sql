@@ -12,6 +12,7 @@ CREATE TABLE users (
     email TEXT UNIQUE, -- in lower case
     password_hash TEXT,
     oidc_subject TEXT UNIQUE, -- the issuer, a space, and the subject
+    invited_by TEXT, -- whose word there is for the email address
     is_operator BIGINT NOT NULL,
     is_admin BIGINT NOT NULL, -- the one that the admin token stands for, whose team has the same id
     created_at BIGINT NOT NULL
@@ -27,6 +28,14 @@ CREATE TABLE members (
 );
 CREATE INDEX members_by_team ON members (team_id);
 INSERT INTO members SELECT id, id, 'owner', 0 FROM teams;
+
+-- Time in setup and install commands, which is not billed, and counts against a quota of hours.
+CREATE TABLE setup_time (
+    team_id TEXT NOT NULL REFERENCES teams (id),
+    month BIGINT NOT NULL, -- when it began
+    duration BIGINT NOT NULL,
+    PRIMARY KEY (team_id, month)
+);
 
 CREATE TABLE invitations (
     id TEXT PRIMARY KEY,

@@ -118,7 +118,8 @@ impl Store {
             let mut transaction = self.writer.begin().await?;
             for delivery in deliveries {
                 query(
-                    "UPDATE deliveries SET attempts = $3, due_at = $4, error = $5
+                    "UPDATE deliveries SET attempts = $3, due_at = $4, error = $5,
+                         body = CASE WHEN $4 IS NULL THEN '' ELSE body END
                      WHERE webhook_id = $1 AND event_id = $2",
                 )
                 .bind(webhook.as_str())

@@ -8,15 +8,16 @@ use crate::{Store, UserRecord, columns::Columns, unless_taken, users::account_ex
 pub enum Invited<'a> {
     To(&'a Id),
     ByCodeHashed(&'a str),
+    /// To that email address, by an operator.
     As(&'a str),
 }
 
 macro_rules! select_invitations {
-    ($column:literal) => {
+    ($condition:literal) => {
         concat!(
-            "SELECT i.*, t.name AS team FROM invitations i JOIN teams t ON t.id = i.team_id WHERE i.",
-            $column,
-            " = $1 AND i.expires_at > $2 ORDER BY i.expires_at, i.id"
+            "SELECT i.*, t.name AS team FROM invitations i JOIN teams t ON t.id = i.team_id WHERE ",
+            $condition,
+            " AND i.expires_at > $2 ORDER BY i.expires_at, i.id"
         )
     };
 }
@@ -52,9 +53,14 @@ impl Store {
     /// Those that have not expired, the oldest first.
     pub async fn invitations(&self, which: Invited<'_>) -> Result<Vec<Invitation>> {
         let (sql, key) = match which {
-            Invited::To(team) => (select_invitations!("team_id"), team.as_str()),
-            Invited::ByCodeHashed(hash) => (select_invitations!("hash"), hash),
-            Invited::As(email) => (select_invitations!("email"), email),
+            Invited::To(team) => (select_invitations!("i.team_id = $1"), team.as_str()),
+            Invited::ByCodeHashed(hash) => (select_invitations!("i.hash = $1"), hash),
+            Invited::As(email) => (
+                select_invitations!(
+                    "i.email = $1 AND i.inviter_id IN (SELECT id FROM users WHERE is_operator = 1)"
+                ),
+                email,
+            ),
         };
         query(sql)
             .bind(key)
@@ -91,11 +97,11 @@ impl Store {
     ) -> Result<Option<Id>> {
         let accept = async {
             let mut transaction = self.writer.begin().await?;
-            let used = query("DELETE FROM invitations WHERE id = $1 RETURNING team_id, role");
+            let used = query("DELETE FROM invitations WHERE id = $1 RETURNING *");
             let used = used.bind(invitation.as_str()).fetch_optional(&mut *transaction).await?;
             let Some(used) = used else { return Ok(None) };
             if is_new {
-                user.insert(&mut transaction).await?;
+                user.insert(used.try_get("inviter_id")?, &mut transaction).await?;
             }
             let team: Id = used.word("team_id")?;
             query("INSERT INTO members VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING")

@@ -43,6 +43,7 @@ pub use invitations::Invited;
 pub use ledger::{Interval, Subject};
 pub use platform::Choice;
 pub use projects::{Idempotency, ProjectQuery, ProjectRecord, name_taken, no_project};
+pub use quotas::this_month;
 pub use records::{Revision, SandboxRecord, Storage};
 pub use remotes::{GitAccess, RemoteRecord};
 pub use shares::ShareRecord;

@@ -278,11 +278,22 @@ impl Store {
             .or_internal("listing projects")
     }
 
-    /// Of every owner.
-    pub async fn project_ids(&self, kind: ProjectKind) -> Result<Vec<Id>> {
-        let ids = query("SELECT id FROM projects WHERE kind = $1").bind(kind.to_string());
-        let ids = ids.try_map(|row: SqliteRow| row.word("id")).fetch_all(&self.readers);
-        ids.await.or_internal("listing projects")
+    /// The ids of a project, its team and a key.
+    pub async fn e2b_projects_with_keys(&self, only: Option<&Id>) -> Result<Vec<[Id; 3]>> {
+        let sql = match only {
+            Some(_) => "SELECT p.id, p.owner_id, k.id AS key_id FROM projects p JOIN secrets k ON k.team_id = p.owner_id
+                        WHERE p.id = $1 AND p.kind = 'e2b' AND k.kind = 'e2b'",
+            None => "SELECT p.id, p.owner_id, k.id AS key_id FROM projects p JOIN secrets k ON k.team_id = p.owner_id
+                     WHERE $1 IS NULL AND p.kind = 'e2b' AND k.kind = 'e2b'",
+        };
+        query(sql)
+            .bind(only.map(Id::as_str))
+            .try_map(|row: SqliteRow| {
+                Ok([row.word("id")?, row.word("owner_id")?, row.word("key_id")?])
+            })
+            .fetch_all(&self.readers)
+            .await
+            .or_internal("listing E2B sandboxes")
     }
 
     async fn one_project(&self, sql: &'static str, with: &[&str]) -> Result<Option<ProjectRecord>> {

@@ -11,6 +11,7 @@ pub struct UserRecord {
     pub id: Id,
     pub name: String,
     pub email: Option<String>,
+    pub invited_by: Option<String>,
     pub password_hash: Option<String>,
     pub oidc_subject: Option<String>,
     pub is_operator: bool,
@@ -39,6 +40,7 @@ impl UserRecord {
             id: Id::random(),
             name,
             email: Some(email),
+            invited_by: None,
             password_hash: None,
             oidc_subject: None,
             is_operator: false,
@@ -51,6 +53,7 @@ impl UserRecord {
             id: self.id.clone(),
             name: self.name.clone(),
             email: self.email.clone(),
+            invited_by: self.invited_by.clone(),
             operator: self.is_operator,
             has_password: self.password_hash.is_some(),
             has_oidc: self.oidc_subject.is_some(),
@@ -63,6 +66,7 @@ impl UserRecord {
             id: row.word("id")?,
             name: row.try_get("name")?,
             email: row.try_get("email")?,
+            invited_by: row.try_get("invited_by")?,
             password_hash: row.try_get("password_hash")?,
             oidc_subject: row.try_get("oidc_subject")?,
             is_operator: row.flag("is_operator")?,
@@ -70,11 +74,16 @@ impl UserRecord {
         })
     }
 
-    pub(crate) async fn insert(&self, connection: &mut SqliteConnection) -> sqlx::Result<()> {
+    pub(crate) async fn insert(
+        &self,
+        inviter: &str,
+        connection: &mut SqliteConnection,
+    ) -> sqlx::Result<()> {
         query(
             "INSERT INTO users (id, name, email, password_hash, oidc_subject, is_operator,
-                                is_admin, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, 0, $7)",
+                                is_admin, created_at, invited_by)
+             VALUES ($1, $2, $3, $4, $5, $6, 0, $7,
+                     (SELECT COALESCE(email, name) FROM users WHERE id = $8))",
         )
         .bind(self.id.as_str())
         .bind(&self.name)
@@ -83,6 +92,7 @@ impl UserRecord {
         .bind(&self.oidc_subject)
         .bind(i64::from(self.is_operator))
         .bind(self.created_at.as_millisecond())
+        .bind(inviter)
         .execute(connection)
         .await
         .map(drop)
@@ -154,11 +164,12 @@ impl Store {
         unless_taken(update.execute(&self.writer).await.map(drop), account_exists)
     }
 
-    /// Takes away every way of signing in, and every session and token.
+    /// Takes away every way of signing in, and every session, token and invitation of theirs.
     pub async fn lock_out(&self, user: &Id) -> Result<()> {
         let statements = [
             "UPDATE users SET password_hash = NULL, oidc_subject = NULL WHERE id = $1",
             "DELETE FROM secrets WHERE user_id = $1",
+            "DELETE FROM invitations WHERE inviter_id = $1",
         ];
         self.write_all(&statements, user).await.or_internal("locking a user out")
     }

@@ -29,6 +29,7 @@ impl Assistant {
 
     /// It is followed as any turn is, and is never stored. Dropping it ends it.
     pub async fn run_errand(&self, project: Project, errand: Errand) -> Result<Turn> {
+        self.store.require_tokens_left(&project.sandbox.record().owner).await?;
         let (model, seat) = (self.models.current()?, self.desks.of(project.id()).take_seat()?);
         let turn = watch::Sender::new(new_turn(1, errand.text, &model));
         let stop = CancellationToken::new();
@@ -41,6 +42,7 @@ impl Assistant {
     async fn begin(self, mut project: Project, message: NewMessage) -> Result<LiveTurn> {
         project.sandbox.require_unconfined()?;
         let images = message::check(&message)?;
+        self.store.require_tokens_left(&project.sandbox.record().owner).await?;
         let (model, seat) = (self.models.current()?, self.desks.of(project.id()).take_seat()?);
         if !message.env.is_empty() {
             self.projects.change(&mut project, ProjectChanges::setting(message.env)).await?;

@@ -167,6 +167,6 @@ impl Door {
             }
             return Err(error);
         }
-        Ok(handle(self, &project))
+        Ok(handle(self, caller, &project))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Extension, Json, extract::State, http::StatusCode};
 use jiff::Timestamp;
+use sablon_accounts::Caller;
 use sablon_projects::Project;
 use sablon_protocol::{
     Code, Result,
@@ -52,6 +53,7 @@ pub(super) struct Connect {
 /// It never shortens the life of one that runs.
 pub(super) async fn connect(
     State(door): State<Shared>,
+    Extension(caller): Extension<Caller>,
     Named(mut project): Named,
     JsonBody(asked): JsonBody<Connect>,
 ) -> Answer<(StatusCode, Json<Value>)> {
@@ -82,19 +84,20 @@ pub(super) async fn connect(
         project.sandbox.change_lifetime(move |it| it.ends_at = wanted).await?;
     }
     let status = if was_running { StatusCode::OK } else { StatusCode::CREATED };
-    Ok((status, Json(handle(&door, &project.current_record()))))
+    Ok((status, Json(handle(&door, &caller, &project.current_record()))))
 }
 
 /// What older SDKs try first.
 pub(super) async fn resume(
     door: State<Shared>,
+    caller: Extension<Caller>,
     named: Named,
     asked: JsonBody<Connect>,
 ) -> Answer<(StatusCode, Json<Value>)> {
     if is_running(&named.0.sandbox.record()) {
         return Err(Code::Conflict.because("The sandbox is running already.").into());
     }
-    connect(door, named, asked).await
+    connect(door, caller, named, asked).await
 }
 
 #[derive(Deserialize)]

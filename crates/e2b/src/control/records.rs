@@ -1,7 +1,8 @@
 //! A sandbox as E2B describes one.
 
-use axum::{Json, extract::State};
+use axum::{Extension, Json, extract::State};
 use jiff::Timestamp;
+use sablon_accounts::Caller;
 use sablon_protocol::api::{self, Ending, Sample};
 use sablon_store::{ProjectRecord, SandboxRecord};
 use serde::Deserialize;
@@ -65,17 +66,23 @@ pub(super) fn describe(door: &Door, project: &ProjectRecord) -> Value {
 }
 
 /// With the tokens that an SDK needs to use it.
-pub(super) fn handle(door: &Door, project: &ProjectRecord) -> Value {
+pub(super) fn handle(door: &Door, caller: &Caller, project: &ProjectRecord) -> Value {
     let mut handle = describe(door, project);
-    handle["envdAccessToken"] = door.tokens.issue(Opens::Inside, &project.id).into();
+    let token =
+        |opens| caller.pass().map(|pass| door.tokens.issue(opens, &project.id, &pass)).into();
+    handle["envdAccessToken"] = token(Opens::Inside);
     if !project.sandbox.spec.visitors.reach_any_port {
-        handle["trafficAccessToken"] = door.tokens.issue(Opens::Ports, &project.id).into();
+        handle["trafficAccessToken"] = token(Opens::Ports);
     }
     handle
 }
 
-pub(super) async fn info(State(door): State<Shared>, Named(project): Named) -> Json<Value> {
-    Json(handle(&door, &project.current_record()))
+pub(super) async fn info(
+    State(door): State<Shared>,
+    Extension(caller): Extension<Caller>,
+    Named(project): Named,
+) -> Json<Value> {
+    Json(handle(&door, &caller, &project.current_record()))
 }
 
 /// In seconds since 1970.

@@ -18,7 +18,8 @@ use axum::{
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::FutureExt;
-use sablon_protocol::{Code, Error, Id, anywhere::Location};
+use sablon_accounts::{Accounts, Pass};
+use sablon_protocol::{Code, Error, Id, anywhere::Location, api::Role};
 use sablon_sandboxes::{Guest, Sandbox};
 use tokio::time::Duration;
 
@@ -38,6 +39,8 @@ struct Admitted {
     sandbox: Sandbox,
     guest: Guest,
     user: String,
+    accounts: Accounts,
+    pass: Pass,
 }
 
 type Inside = Extension<Admitted>;
@@ -47,9 +50,13 @@ impl Admitted {
         Location { user: self.user.clone(), path }
     }
 
-    /// Waits until the sandbox is paused or gone, which ends every request to it.
+    /// Waits until the sandbox is paused or gone, or the key is, which ends every request to it.
     async fn interruption(&self) {
-        self.sandbox.outlive(&self.guest).await;
+        tokio::select! {
+            biased;
+            _ = self.sandbox.outlive(&self.guest) => {}
+            () = self.accounts.lapse_of(&self.pass, Role::Editor) => {}
+        }
     }
 }
 
@@ -86,14 +93,21 @@ pub(crate) fn router(door: &Shared) -> Router {
 async fn admit(State(door): State<Shared>, request: Request, next: Next) -> Answer<Response> {
     let (mut parts, body) = request.into_parts();
     let (named, token) = (parts.extensions.get::<Id>(), header(&parts.headers, "x-access-token"));
-    let id = match named {
-        Some(id) if door.tokens.accept(Opens::Inside, id, token) => id.clone(),
-        _ if parts.uri.path() == "/files" => signatures::signer(&door, named, &parts).await?,
-        _ => return Err(no_token().into()),
+    let (id, token) = match named.zip(token) {
+        Some((id, token)) => (id.clone(), token.to_owned()),
+        None if parts.uri.path() == "/files" => signatures::signer(&door, named, &parts).await?,
+        None => return Err(no_token().into()),
     };
+    let pass = door.accept(Opens::Inside, &id, Some(&token)).await?.ok_or_else(no_token)?;
     // The SDKs ask for its health whenever a stream breaks, as it does at a pause.
     let (sandbox, guest) = door.reach(&id, parts.uri.path() != "/health").await?;
-    let admitted = Admitted { sandbox, guest, user: user_in(&parts.headers) };
+    let admitted = Admitted {
+        sandbox,
+        guest,
+        user: user_in(&parts.headers),
+        accounts: door.accounts.clone(),
+        pass,
+    };
     parts.extensions.insert(admitted.clone());
     let response = tokio::select! {
         biased;

@@ -32,7 +32,11 @@ async fn create_preview(
     Named(project): Named,
     JsonBody(new): JsonBody<NewPreview>,
 ) -> Answer<Json<Preview>> {
-    Ok(Json(core.gateway.preview(&caller, project.id(), project.preview_port(new.port).await?)))
+    Ok(Json(core.gateway.preview(
+        &caller,
+        project.id(),
+        project.preview_port_for(&caller, new.port).await?,
+    )))
 }
 
 /// Make a share link, or make a port public

@@ -14,13 +14,14 @@ use sablon_protocol::api::{
     InvitationCode, InvitationView, NewAccount, OidcRedirect, OidcStart, PasswordSignIn,
     SignInMethods,
 };
+use sablon_protocol::{Code, Error};
 use serde::Deserialize;
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::{
     Shared,
-    auth::{Peer, require_no_other_page, session, session_cookie},
+    auth::{Peer, SESSION_COOKIE, require_no_other_page, session, session_cookie},
     extract::{JsonBody, Query},
     problem::Answer,
 };
@@ -121,11 +122,23 @@ async fn sign_in_by_link(
     Query(link): Query<Link>,
     headers: HeaderMap,
 ) -> Response {
-    match core.accounts.sign_in_by_link(&link.code, from).await {
+    // As a page's image or frame, it would sign a browser in with nobody seeing it.
+    let is_hidden = headers.get("sec-fetch-dest").is_some_and(|purpose| purpose != "document");
+    if is_hidden {
+        return StatusCode::FORBIDDEN.into_response();
+    }
+    let present = core.site.cookie(&headers, SESSION_COOKIE);
+    match core.accounts.sign_in_by_link(&link.code, present.as_deref(), from).await {
         Ok(session) => (session_cookie(&core, Some(&session)), Redirect::to("/")).into_response(),
+        Err(error) if error.code == Code::Conflict => Redirect::to(&failed(&error)).into_response(),
         // At this address, the Studio says in the reader's language that the link is spent.
         Err(_) => (StatusCode::UNAUTHORIZED, sablon_studio::page(&headers)).into_response(),
     }
+}
+
+/// The Studio's page that says why.
+fn failed(error: &Error) -> String {
+    format!("/?sign_in_failed={}", error.code)
 }
 
 async fn finish_oidc(
@@ -143,7 +156,7 @@ async fn finish_oidc(
             cookies.extend(new.iter().flat_map(|new| session_cookie(&core, Some(new))));
             "/".into()
         }
-        Err(error) => format!("/?sign_in_failed={}", error.code),
+        Err(error) => failed(&error),
     };
     (AppendHeaders(cookies), Redirect::to(&to)).into_response()
 }

@@ -71,6 +71,7 @@ impl Projects {
         };
         let remote = self.over_http(url, login)?;
         let mut draft = self.draft_to_fill(caller, from.project).await?;
+        let _lane = self.sandboxes.room_to_fill(&draft.sandbox).await?;
         let mut courier = Courier::hire(&self.sandboxes, &draft.id, &draft.sandbox).await?;
         let job = courier.shell.sandbox.record().id.clone();
         let fetch = async {

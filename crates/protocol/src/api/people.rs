@@ -13,6 +13,8 @@ pub struct User {
     pub name: String,
     /// Null for the administrator, until one is chosen.
     pub email: Option<String>,
+    /// Whose invitation made the account. Nothing else vouches for the email address.
+    pub invited_by: Option<String>,
     /// They run the server, and may act in any team.
     pub operator: bool,
     pub has_password: bool,

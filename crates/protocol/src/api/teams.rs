@@ -45,10 +45,14 @@ pub struct Team {
 pub struct TeamQuota {
     /// Sandboxes that run at once. Published apps have as many places again, and so do jobs.
     pub running: Option<u32>,
+    /// The most that one sandbox may have.
+    pub memory_mb: Option<u32>,
     /// The sizes of its projects' disks, its snapshots and its apps' `/data`, together.
     pub disk_mb: Option<u32>,
     /// Hours of running in a calendar month, in UTC, with apps and jobs.
     pub monthly_hours: Option<f64>,
+    /// The assistant's tokens in that month, cached ones apart.
+    pub monthly_tokens: Option<u64>,
 }
 
 /// What counts against each part of the quota.
@@ -57,6 +61,7 @@ pub struct TeamUse {
     pub running: u32,
     pub disk_mb: u64,
     pub monthly_hours: f64,
+    pub monthly_tokens: u64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

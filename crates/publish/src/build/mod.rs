@@ -6,6 +6,8 @@ mod job;
 mod layers;
 mod leaks;
 
+use futures::FutureExt;
+use std::pin::pin;
 use std::sync::Arc;
 
 use sablon_images::Built;
@@ -71,11 +73,17 @@ impl App {
         order: &Order,
         log: &Log,
     ) -> Result<()> {
-        if self.context.builders.available_permits() == 0 {
-            log.say("Waiting for other builds to finish.");
-        }
-        let _turn =
-            log.unless_cancelled(async { Ok(self.context.builders.acquire().await) }).await?;
+        let (team, context) = (self.record().owner, &self.context);
+        let mut turn = pin!(async {
+            Ok((context.teams_builds.take(&team).await, context.builders.acquire().await))
+        });
+        let _turn = match (&mut turn).now_or_never() {
+            Some(turn) => turn?,
+            None => {
+                log.say("Waiting for other builds to finish.");
+                log.unless_cancelled(turn).await?
+            }
+        };
         let built = match release.plan.dockerfile {
             Some(_) => self.build_dockerfile(release, order, log).await?,
             None => self.build_layers(release, order, log).await?,

@@ -13,7 +13,7 @@ use super::{
 };
 
 pub(super) const EXAMPLES: &str = "Examples:
-  sablon admin add-team design --running 5 --disk 100G --monthly-hours 200
+  sablon admin add-team design --running 5 --memory 4G --disk 100G --monthly-hours 200
   sablon team invite you@example.com --role owner --team design
   sablon admin set-team design --running none";
 
@@ -53,7 +53,7 @@ enum Action {
     /// List the users
     Users,
     /// Make a user an operator
-    Promote { email: String },
+    Promote { id: String },
     /// Make an operator a plain user
     Demote { email: String },
     /// Take away a user's password, sessions and tokens, and print a link that signs them in
@@ -71,6 +71,12 @@ struct Quota {
     /// The sizes of its disks together, or `none`
     #[arg(long, value_name = "SIZE", value_parser = |it: &str| limit(it, values::megabytes))]
     disk: Option<Limit<u32>>,
+    /// The most that one sandbox may have, or `none`
+    #[arg(long, value_name = "SIZE", value_parser = |it: &str| limit(it, values::megabytes))]
+    memory: Option<Limit<u32>>,
+    /// The assistant's tokens in a month, or `none`
+    #[arg(long, value_name = "COUNT", value_parser = |it: &str| limit(it, |it| Ok(it.parse::<u64>()?)))]
+    monthly_tokens: Option<Limit<u64>>,
     /// Hours of running in a month, or `none`
     #[arg(long, value_name = "HOURS", value_parser = |it: &str| limit(it, hours))]
     monthly_hours: Option<Limit<f64>>,
@@ -94,6 +100,8 @@ impl Quota {
         TeamQuota {
             running: self.running.map_or(old.running, |it| it.0),
             disk_mb: self.disk.map_or(old.disk_mb, |it| it.0),
+            memory_mb: self.memory.map_or(old.memory_mb, |it| it.0),
+            monthly_tokens: self.monthly_tokens.map_or(old.monthly_tokens, |it| it.0),
             monthly_hours: self.monthly_hours.map_or(old.monthly_hours, |it| it.0),
         }
     }
@@ -124,11 +132,19 @@ pub(super) async fn admin(client: Client, Admin { action, format }: Admin) -> Re
             team::show(format, &client.change_team(&which, &changes).await?)
         }
         Action::RemoveTeam { name } => Ok(client.remove_team(&name).await?),
-        Action::Users => format.list(&client.users().await?, "", ["EMAIL", "NAME", ""], |user| {
-            let standing = if user.operator { "operator" } else { "" };
-            [Cell::or_dash(user.email.as_ref()), Cell::new(&user.name), Cell::dim(standing)]
-        }),
-        Action::Promote { email } => set_operator(&email, true).await,
+        Action::Users => {
+            let columns = ["ID", "EMAIL", "NAME", "INVITED BY", ""];
+            format.list(&client.users().await?, "", columns, |user| {
+                [
+                    Cell::dim(&user.id),
+                    Cell::or_dash(user.email.as_ref()),
+                    Cell::new(&user.name),
+                    Cell::or_dash(user.invited_by.as_ref()),
+                    Cell::dim(if user.operator { "operator" } else { "" }),
+                ]
+            })
+        }
+        Action::Promote { id } => set_operator(&id, true).await,
         Action::Demote { email } => set_operator(&email, false).await,
         Action::Reset { email } => {
             let link = client.reset_user(&email).await?;

@@ -87,19 +87,22 @@ pub(super) async fn team(client: Client, Team { action, format }: Team) -> Resul
     }
 }
 
-pub(super) const COLUMNS: [&str; 5] = ["ID", "NAME", "RUNNING", "DISK (MB)", "HOURS THIS MONTH"];
+pub(super) const COLUMNS: [&str; 7] =
+    ["ID", "NAME", "RUNNING", "MEMORY EACH (MB)", "DISK (MB)", "HOURS THIS MONTH", "TOKENS"];
 
 pub(super) fn show(format: Format, team: &api::Team) -> Result<()> {
     format.record(team, super::table::table([COLUMNS.map(Cell::dim), row(team)]))
 }
 
-pub(super) fn row(api::Team { id, name, quota, used }: &api::Team) -> [Cell; 5] {
+pub(super) fn row(api::Team { id, name, quota, used }: &api::Team) -> [Cell; 7] {
     [
         Cell::dim(id),
         Cell::new(name),
         out_of(used.running, quota.running),
+        Cell::or_dash(quota.memory_mb),
         out_of(used.disk_mb, quota.disk_mb),
         out_of(format!("{:.1}", used.monthly_hours), quota.monthly_hours),
+        out_of(used.monthly_tokens, quota.monthly_tokens),
     ]
 }
 

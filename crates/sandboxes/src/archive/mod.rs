@@ -35,7 +35,7 @@ impl Sandbox {
         let (hold, record) = (self.in_use(), self.record());
         let zip = match record.current_archive() {
             Some(archive) => self.context.shelf.stream(&self.id, &archive.id).await?.boxed(),
-            None => Worker::packing(self).await?.zip().await?.boxed(),
+            None => Worker::reading(self, Worker::packing(self)).await?.zip().await?.boxed(),
         };
         Ok(zip.inspect(move |_| _ = &hold))
     }

@@ -43,6 +43,7 @@ impl Sandbox {
     ) -> Result<Arc<SandboxRecord>> {
         self.require_failed_restore()?;
         let _hold = self.in_use();
+        let _lane = self.context.intake.take(&self.record().owner).await;
         let zip = take_zip(&self.context, zip, self.record().spec.limits.disk_mb).await?;
         self.rescue(Rescue { zip: Some(zip), reading }).await
     }

@@ -62,7 +62,10 @@ impl Owner {
         if edited.latest.warnings != self.record.latest.warnings {
             edited.revise(edited.latest.status.clone(), edited.latest.cause);
         }
-        let store = &self.sandbox.context.store;
+        let (store, places) = (&self.sandbox.context.store, &self.sandbox.context.places);
+        if edited.spec.limits.memory_mb > self.record.spec.limits.memory_mb {
+            places.change_team(&edited.owner, |team| team.require_size(&edited.spec))?;
+        }
         if edited.spec.limits.disk_mb > self.record.spec.limits.disk_mb {
             store.save_grown_sandbox(&edited, &self.unsaved).await?;
         } else {

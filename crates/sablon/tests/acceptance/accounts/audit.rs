@@ -44,7 +44,7 @@ async fn deeds_refusals_and_sign_ins_are_logged_and_outlive_a_crash() {
         "admin create_token 201 tests (",
         "a@example.com create_project 201 shop (",
         "a@example.com exec 200 /projects/shop/exec",
-        "admin exec 403 /projects/shop/exec",
+        "admin exec 403 /projects/{project}/exec",
         "? sign_in_by_password 401 a@example.com",
         "admin change_member 200 a@example.com as viewer",
     ];

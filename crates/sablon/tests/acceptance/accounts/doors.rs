@@ -1,8 +1,9 @@
 //! The doors beside the API hold callers to the same teams and roles.
 
-use sablon_protocol::api::{KeyKind, NewKey, PREVIEW_TOKEN_HEADER, Role};
-use sablon_testbed::{Method, Sablon};
+use sablon_protocol::api::{KeyKind, NewKey, NewService, PREVIEW_TOKEN_HEADER, Role};
+use sablon_testbed::{Method, PATIENCE, Sablon};
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use super::{Proof, Team, status};
 
@@ -79,7 +80,14 @@ async fn e2b_refuses_strangers_other_teams_and_a_key_whose_maker_is_now_a_viewer
     };
     let made: Value = call(key, "POST", "/sandboxes").send().await.unwrap().json().await.unwrap();
     let id = made["sandboxID"].as_str().unwrap();
+    let inside = |token: &str| {
+        let read = call("", "GET", "/files?path=/etc/hostname").header("e2b-sandbox-id", id);
+        status(read.header("x-access-token", token))
+    };
+    let token = made["envdAccessToken"].as_str().unwrap();
+    assert_eq!((inside(token).await, inside(&other).await), (200, 401));
     ours.operator.change_member("editor@example.com", Role::Viewer).await.unwrap();
+    assert_eq!(inside(token).await, 401);
 
     let routes = "GET DELETE POST/connect POST/resume POST/pause POST/timeout PUT/paused-retention \
                   GET/metrics PUT/network POST/fork POST/snapshots";
@@ -92,8 +100,6 @@ async fn e2b_refuses_strangers_other_teams_and_a_key_whose_maker_is_now_a_viewer
     }
     let theirs = call(&other, "GET", "/v2/sandboxes").send().await.unwrap().text().await.unwrap();
     assert_eq!(theirs, "[]");
-    let inside = call(&other, "GET", "/files?path=/etc/hostname").header("e2b-sandbox-id", id);
-    assert_eq!(status(inside.header("x-access-token", &other)).await, 401);
 }
 
 #[tokio::test]
@@ -101,7 +107,10 @@ async fn a_preview_link_ends_with_the_access_of_whoever_asked_for_it() {
     let sablon = Sablon::start().await;
     let ours = Team::new(&sablon, "ours").await;
     let shop = ours.project("shop").await;
-    shop.run("python3 -m http.server 3000 >/dev/null 2>&1 &").await;
+    let endless = "require('http').createServer((_, to) => \
+                   to.writeHead(200, {'content-type': 'text/event-stream'}).write(':')).listen(3000)";
+    let service = NewService { command: format!("node -e \"{endless}\""), port: Some(3000) };
+    shop.api.put_service("dev", &service).await.unwrap();
     let viewer = ours.member("viewer@example.com", Role::Viewer).await;
     let brief =
         NewKey { project: Some("shop".into()), expires_in: Some("5m".into()), ..NewKey::default() };
@@ -110,15 +119,23 @@ async fn a_preview_link_ends_with_the_access_of_whoever_asked_for_it() {
     let ask = async |who: &Proof| {
         who.does(&sablon, Method::POST, "/projects/shop/previews", json!({"port": 3000})).await
     };
-    let visit = async |preview: &Value| {
+    let open = |preview: &Value| {
         let request = Proof::None.to(Method::GET, &sablon.url);
         let request = request.header("host", format!("3000-{}.sablon.localhost:7420", shop.id));
-        status(request.header(PREVIEW_TOKEN_HEADER, preview["token"].as_str().unwrap())).await
+        request.header(PREVIEW_TOKEN_HEADER, preview["token"].as_str().unwrap())
     };
+    let visit = |preview| status(open(preview));
+    let debugger = json!({"port": 9229});
+    assert_eq!(
+        viewer.status(&sablon, Method::POST, "/projects/shop/previews", debugger).await,
+        403
+    );
     let (viewers, briefs) = (ask(&viewer).await, ask(&Proof::of(&brief)).await);
     assert_eq!(briefs["expires_at"], json!(brief.expires_at));
     assert_eq!((visit(&viewers).await, visit(&briefs).await), (200, 200));
+    let stream = open(&viewers).send().await.unwrap();
     ours.operator.remove_member("viewer@example.com").await.unwrap();
+    assert_eq!(timeout(PATIENCE, stream.text()).await.unwrap().unwrap(), ":");
     assert_eq!((visit(&viewers).await, visit(&briefs).await), (401, 200));
     ours.operator.revoke_key(brief.id.as_str()).await.unwrap();
     assert_eq!(visit(&briefs).await, 401);

@@ -82,6 +82,18 @@ async fn a_new_password_signs_other_browsers_out_and_an_operator_resets_a_lost_o
 }
 
 #[tokio::test]
+async fn a_link_signs_nobody_in_unseen_or_over_their_own_session() {
+    let sablon = Sablon::start().await;
+    let visitor = Team::new(&sablon, "ours").await.member("a@example.com", Role::Editor).await;
+    let link = sablon.client.sign_in_link().await.unwrap().link.replace(super::STUDIO, &sablon.url);
+    let as_an_image = Proof::None.to(Method::GET, &link).header("sec-fetch-dest", "image");
+    for request in [as_an_image, visitor.to(Method::GET, &link)] {
+        assert_eq!(request.send().await.unwrap().headers().get("set-cookie"), None);
+    }
+    assert!(is_signed_in(&sablon, &session(Proof::None.to(Method::GET, &link)).await).await);
+}
+
+#[tokio::test]
 async fn guessing_is_cut_off_whatever_address_is_claimed() {
     let sablon = Sablon::start().await;
     let ours = Team::new(&sablon, "ours").await;
@@ -125,8 +137,15 @@ async fn a_team_keeps_an_owner_and_whoever_leaves_keeps_no_way_back() {
     assert!(ours.operator.keys().await.unwrap().is_empty());
     assert_eq!(owner.status(&sablon, Method::GET, "/projects", json!({})).await, 403);
 
+    let promotion = UserChanges { operator: true };
+    assert_eq!(
+        refusal(sablon.client.change_user("a@example.com", &promotion).await),
+        Code::InvalidRequest
+    );
+    let user = sablon.client.users().await.unwrap().remove(1);
+    assert_eq!([user.email, user.invited_by].map(Option::unwrap), ["a@example.com", "admin"]);
     for (operator, expected) in [(true, 200), (false, 403)] {
-        sablon.client.change_user("a@example.com", &UserChanges { operator }).await.unwrap();
+        sablon.client.change_user(user.id.as_str(), &UserChanges { operator }).await.unwrap();
         assert_eq!(
             owner.status(&sablon, Method::GET, "/admin/overview", json!({})).await,
             expected

@@ -60,6 +60,11 @@ async fn nothing_takes_a_team_past_its_disk() {
     let fork =
         NewProject { name: "fork".into(), fork: Some(first.name.clone()), ..Default::default() };
     assert_eq!(refusal(ours.operator.create_project(&fork).await), Code::QuotaExceeded);
+    // It is refused before it is read.
+    assert_eq!(
+        refusal(ours.operator.import_zip(&sized("import"), "no zip").await),
+        Code::QuotaExceeded
+    );
     let snapshot = NewTemplate { name: None, image: None, project: Some(first.name.clone()) };
     assert_eq!(refusal(ours.operator.add_template(&snapshot).await), Code::QuotaExceeded);
     api.write_file("index.html", "Hello").await.unwrap();
@@ -87,4 +92,32 @@ async fn a_team_whose_hours_run_out_is_paused_until_it_has_more() {
     assert_eq!(refusal(shop.api.start().await), Code::QuotaExceeded);
     set(&sablon, TeamQuota { monthly_hours: Some(1.0), ..Default::default() }).await;
     shop.run("pgrep -x sleep").await;
+}
+
+#[tokio::test]
+async fn a_setup_command_uses_hours_too() {
+    let sablon = Sablon::start().await;
+    let two_seconds = TeamQuota { monthly_hours: Some(2.0 / 3600.0), ..Default::default() };
+    let shop = Team::with_quota(&sablon, "ours", two_seconds).await.project("shop").await;
+    let setup = ProjectChanges { setup: Some("sleep 600".into()), ..Default::default() };
+    shop.api.change(&setup).await.unwrap();
+    shop.api.start().await.unwrap_err();
+    assert_eq!(shop.reaches(State::Off).await.cause, Cause::Quota);
+    assert_eq!(refusal(shop.api.start().await), Code::QuotaExceeded);
+}
+
+#[tokio::test]
+async fn no_sandbox_is_made_resized_or_started_past_the_memory_allowed() {
+    let sablon = Sablon::start().await;
+    let ours = Team::new(&sablon, "ours").await;
+    let shop = ours.project("shop").await;
+    set(&sablon, TeamQuota { memory_mb: Some(512), ..Default::default() }).await;
+    assert_eq!(refusal(shop.api.start().await), Code::QuotaExceeded);
+    let large = NewProject { name: "large".into(), memory_mb: Some(513), ..Default::default() };
+    assert_eq!(refusal(ours.operator.create_project(&large).await), Code::QuotaExceeded);
+
+    let resize = |memory_mb| ProjectChanges { memory_mb: Some(memory_mb), ..Default::default() };
+    shop.api.change(&resize(512)).await.unwrap();
+    shop.run("true").await;
+    assert_eq!(refusal(shop.api.change(&resize(513)).await), Code::QuotaExceeded);
 }

@@ -36,6 +36,10 @@ async fn a_token_never_makes_anything_stronger_or_longer_lived_than_itself() {
     assert_eq!(refusal(editor.change_account(&password).await), Code::Forbidden);
     assert_eq!(refusal(editor.revoke_key(owners.id.as_str()).await), Code::NotFound);
 
+    ours.member("a@example.com", Role::Owner).await;
+    let backend = client(&sablon, &ours.token(Role::Operator).await);
+    assert_eq!(refusal(backend.reset_user("a@example.com").await), Code::Forbidden);
+
     let child = NewKey { expires_in: Some("never".into()), ..named("child") };
     let child = editor.add_key(&child).await.unwrap();
     assert_eq!(child.expires_at, parent.expires_at);

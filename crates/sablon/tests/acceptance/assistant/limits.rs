@@ -1,7 +1,10 @@
 //! The model's window, and the caps on a turn.
 
-use sablon_protocol::api::{NewModel, NewProject, TurnState};
-use sablon_testbed::model::{refuses, runs, says};
+use sablon_protocol::api::{NewMessage, NewModel, NewProject, TeamChanges, TeamQuota, TurnState};
+use sablon_testbed::{
+    Method,
+    model::{refuses, runs, says},
+};
 
 use super::Scene;
 
@@ -38,4 +41,18 @@ async fn steps_and_tokens_are_capped() {
         let turn = scene.turn("Loop", vec![runs("true"); 9]).await;
         assert_eq!((turn.status.state, turn.steps.len()), (TurnState::Capped, steps));
     }
+}
+
+#[tokio::test]
+async fn no_turn_begins_once_the_team_has_used_its_tokens() {
+    let scene = Scene::new().await;
+    let quota = Some(TeamQuota { monthly_tokens: Some(60), ..TeamQuota::default() });
+    let (client, hello) =
+        (&scene.sablon.client, NewMessage { text: "More".into(), ..Default::default() });
+    client.change_team("admin", &TeamChanges { name: None, quota }).await.unwrap();
+    scene.done("Hello", [says("Hello.")]).await;
+    assert_eq!(client.team().await.unwrap().used.monthly_tokens, 67);
+    let refused =
+        scene.sablon.request(Method::POST, &format!("/projects/{}/messages", scene.shop.id));
+    assert_eq!(refused.json(&hello).send().await.unwrap().status(), 429);
 }
