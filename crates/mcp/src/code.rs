@@ -6,7 +6,7 @@ use sablon_protocol::{
     Code, Id, Result,
     api::{self, Version, VersionKind},
 };
-use sablon_tools::{Description, Object, answer, parse};
+use sablon_tools::{Description, Object, parse};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -66,22 +66,19 @@ impl Door {
     pub(crate) async fn call_on_code(
         &self,
         caller: &Caller,
+        project: &Project,
         tool: &str,
-        mut arguments: Object,
+        arguments: Object,
     ) -> Result<String> {
-        let project = self.project(caller, &mut arguments).await?;
-        let call = async {
-            match tool {
-                "versions" => versions(&project, parse(arguments)?).await,
-                "duplicate_project" => {
-                    let copy = api::Duplicate { name: parse::<Duplicate>(arguments)?.name };
-                    Ok(summary(&self.projects.duplicate(caller, &project, copy).await?))
-                }
-                "git" => self.git(&project, parse(arguments)?).await,
-                _ => download(&project, parse(arguments)?).await,
+        match tool {
+            "versions" => versions(project, parse(arguments)?).await,
+            "duplicate_project" => {
+                let copy = api::Duplicate { name: parse::<Duplicate>(arguments)?.name };
+                Ok(summary(&self.projects.duplicate(caller, project, copy).await?))
             }
-        };
-        answer(&project, call).await
+            "git" => self.git(project, parse(arguments)?).await,
+            _ => download(project, parse(arguments)?).await,
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use sablon_gateway::Gateway;
 use sablon_projects::{Project, Projects};
 use sablon_protocol::{Code, Error, Result, api::Role};
 use sablon_publish::Publisher;
-use sablon_tools::{Description, Object, Tool};
+use sablon_tools::{Description, Object, Tool, answer};
 use serde_json::json;
 
 #[derive(Clone)]
@@ -85,18 +85,22 @@ impl Door {
     }
 
     async fn dispatch(&self, caller: &Caller, name: &str, mut arguments: Object) -> Result<String> {
+        let is_among = |tools: &[Description]| tools.iter().any(|tool| tool.name == name);
+        // Each is boxed, since together they would be too large for the stack.
+        if is_among(&crate::projects::descriptions()) {
+            return Box::pin(self.call_on_projects(caller, name, arguments)).await;
+        } else if is_among(&crate::devops::descriptions()) {
+            return Box::pin(self.call_on_jobs(caller, name, arguments)).await;
+        }
+        let project = &self.project(caller, &mut arguments).await?;
         match self.tools.iter().find(|tool| tool.description.name == name) {
-            Some(tool) => tool.call(&self.project(caller, &mut arguments).await?, arguments).await,
-            None if crate::code::descriptions().iter().any(|tool| tool.name == name) => {
-                self.call_on_code(caller, name, arguments).await
+            Some(tool) => tool.call(project, arguments).await,
+            None if is_among(&crate::code::descriptions()) => {
+                answer(project, Box::pin(self.call_on_code(caller, project, name, arguments))).await
             }
-            None if crate::publishing::descriptions().iter().any(|tool| tool.name == name) => {
-                self.call_on_apps(caller, name, arguments).await
+            None => {
+                answer(project, Box::pin(self.call_on_apps(caller, project, name, arguments))).await
             }
-            None if crate::devops::descriptions().iter().any(|tool| tool.name == name) => {
-                self.call_on_jobs(caller, name, arguments).await
-            }
-            None => self.call_on_projects(caller, name, arguments).await,
         }
     }
 }

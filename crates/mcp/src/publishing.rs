@@ -11,7 +11,7 @@ use sablon_protocol::{
     api::{self, AppChanges, DEFAULT_APP, NewRelease, Plan},
 };
 use sablon_publish::Publisher;
-use sablon_tools::{Description, Object, answer, parse};
+use sablon_tools::{Description, Object, parse};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -81,17 +81,14 @@ impl Door {
     pub(crate) async fn call_on_apps(
         &self,
         caller: &Caller,
+        project: &Project,
         tool: &str,
-        mut arguments: Object,
+        arguments: Object,
     ) -> Result<String> {
-        let project = self.project(caller, &mut arguments).await?;
-        let call = async {
-            match tool {
-                "publish" => publish(&self.publisher, &project, parse(arguments)?).await,
-                _ => manage(&self.publisher, caller, &project, parse(arguments)?).await,
-            }
-        };
-        answer(&project, call).await
+        match tool {
+            "publish" => publish(&self.publisher, project, parse(arguments)?).await,
+            _ => manage(&self.publisher, caller, project, parse(arguments)?).await,
+        }
     }
 }
 

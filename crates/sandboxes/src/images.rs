@@ -66,8 +66,10 @@ impl Images {
 
     pub async fn pull(&self, reference: &str, by: Role) -> Result<Image> {
         let machine = self.machine.sockets.machine();
-        let pull =
-            timeout(PULL_DEADLINE, sablon_images::pull(reference, self.guard_for(by), &machine));
+        let pull = timeout(
+            PULL_DEADLINE,
+            Box::pin(sablon_images::pull(reference, self.guard_for(by), &machine)),
+        );
         let slow = |_| Code::ImageUnavailable.because("The image has not arrived in 30 minutes.");
         let id = pull.await.map_err(slow)??;
         Ok(Image { id, source: reference.into() })
