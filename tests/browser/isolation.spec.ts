@@ -3,7 +3,7 @@
 
 import { expect, type Page } from "@playwright/test";
 import { frame, opensSocket, postForm, read, runsScript } from "./pages.ts";
-import { link, type Project, studio, test } from "./sablon.ts";
+import { domain, isSecure, link, type Project, studio, test } from "./sablon.ts";
 
 async function visit(page: Page, project: Project): Promise<string> {
   await project.serveShop();
@@ -59,4 +59,51 @@ test("a project's page cannot touch another's preview", async ({ page, context, 
   await expect((await frame(page, `${blog}/login`)).locator("h1")).toHaveText("Log in");
   await frame(page, `${shop}/login`);
   expect(page.frames().at(-1)?.url()).toMatch(/^chrome-error:/);
+});
+
+test("a project's page cannot plant a session, or show itself as the Studio", async ({
+  page,
+  context,
+  newProject,
+}) => {
+  const blog = await newProject("blog");
+  const origin = await visit(page, blog);
+  const api = `${studio}/api/v1/projects/blog`;
+  const status = async () => (await page.goto(api))?.status();
+  await page.goto((await link(["login"])).href);
+  const session = (await context.cookies(studio)).find(({ name }) => name.endsWith("-session"));
+  const plant = async (value: string) => {
+    await page.goto(origin);
+    for (const name of ["", "__Host-", "__host-", "=__Host-", " __Host-", "\u2000__Host-"]) {
+      for (const flags of ["path=/", "path=/; secure", "path=/api; secure"]) {
+        const cookie = `${name}sablon-session=${value}; domain=${domain}; ${flags}`;
+        await page.evaluate((cookie) => Reflect.set(document, "cookie", cookie), cookie);
+      }
+    }
+  };
+
+  await blog.do("exec", "--", "sh", "-c", "echo '<script>document.title = 1</script>' >a.html");
+  const file = await page.evaluate(
+    async (url) => (await fetch(url)).headers.get("content-security-policy"),
+    `${api}/files/a.html`,
+  );
+  expect(file).toContain("sandbox");
+  await page.goto(origin);
+  await frame(page, studio);
+  expect(page.frames().at(-1)?.url()).toMatch(/^chrome-error:/);
+
+  // Over plain HTTP it can sign its visitor out, and have one who is signed out use its own session.
+  expect(await status()).toBe(200);
+  await plant("planted");
+  expect(await status()).toBe(isSecure ? 200 : 401);
+  await context.clearCookies({ domain });
+  await plant(session?.value ?? "");
+  expect(await status()).toBe(isSecure ? 401 : 200);
+});
+
+test("a name that a stranger has pointed at the server reaches nothing", async ({ page }) => {
+  for (const path of ["/", "/api/v1/openapi.json", "/mcp"]) {
+    expect((await page.goto(`http://rebound.test:7420${path}`))?.status()).toBe(403);
+  }
+  expect((await page.goto("http://127.0.0.1:7420/api/v1/openapi.json"))?.status()).toBe(200);
 });

@@ -1,16 +1,28 @@
 // Drives the machine's own browsers against the Sablon that `./run` serves.
 
 import { execSync } from "node:child_process";
+import { createHash, X509Certificate } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { defineConfig } from "@playwright/test";
-import { domain } from "./sablon.ts";
+import { certificate, domain } from "./sablon.ts";
 
 const onPath = (program: string) => execSync(`command -v ${program}`, { encoding: "utf8" }).trim();
+
+const hosts = [domain, `*.${domain}`, "*.localhost", "rebound.test", "127.0.0.1"];
+
+function trusting(file: string): string {
+  const { publicKey } = new X509Certificate(readFileSync(file));
+  const hash = createHash("sha256").update(publicKey.export({ type: "spki", format: "der" }));
+  return `--ignore-certificate-errors-spki-list=${hash.digest("base64")}`;
+}
 
 const chromium = {
   launchOptions: {
     executablePath: onPath("chromium"),
     args: [
-      `--host-resolver-rules=MAP ${domain} 127.0.0.1, MAP *.${domain} 127.0.0.1, MAP * ~NOTFOUND`,
+      `--host-resolver-rules=${hosts.map((it) => `MAP ${it} 127.0.0.1,`).join("")} MAP * ~NOTFOUND`,
+      ...(certificate ? [trusting(certificate)] : []),
+      "--test-third-party-cookie-phaseout",
       "--disable-gpu",
       "--disable-quic",
       "--no-proxy-server",

@@ -14,7 +14,11 @@ export function setting(name: string): string {
 export const domain = setting("SABLON_DOMAIN");
 /** An npm cache that holds the Vite starter's packages. */
 export const npmCache = setting("SABLON_TEST_NPM_CACHE");
-export const studio = `http://${domain}:7420`;
+/** Set in the round over HTTPS. */
+export const certificate = process.env.SABLON_CERTIFICATE_FILE;
+export const studio = certificate ? `https://${domain}` : `http://${domain}:7420`;
+/** Whether browsers treat the domain as they do HTTPS. */
+export const isSecure = Boolean(certificate) || domain.endsWith(".localhost");
 
 /** What the command prints. It must succeed. */
 export async function sablon(args: string[], input = ""): Promise<string> {
@@ -26,7 +30,7 @@ export async function sablon(args: string[], input = ""): Promise<string> {
 /** The link that the command prints. */
 export async function link(args: string[]): Promise<URL> {
   const printed = await sablon(args);
-  return new URL(printed.match(/http:\S+/)?.[0] ?? printed);
+  return new URL(printed.match(/https?:\S+/)?.[0] ?? printed);
 }
 
 export class Project {

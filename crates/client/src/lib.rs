@@ -62,6 +62,8 @@ impl Client {
             .user_agent(concat!("sablon/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
+            // A socket is an upgrade, which HTTP/2 does not have.
+            .http1_only()
             .tcp_nodelay(true);
         if parsed.scheme() == "http" {
             // Reading the system's certificates takes longer than most requests.

@@ -147,7 +147,11 @@ impl Asked {
         let is_endless = self.follows
             || (self.reads && kind.contains("event-stream"))
             || kind == "application/connect+json";
-        if is_endless { response.map(|body| until(stopping, body)) } else { response }
+        if is_endless && response.status().is_success() {
+            response.map(|body| until(stopping, body))
+        } else {
+            response
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 use std::{sync::Arc, time::Duration};
 
 use sablon_dns::{MAX_DATAGRAM, NoAnswer, read_message, write_message};
+use sablon_protocol::Id;
 use simple_dns::{
     CLASS, Name, OPCODE, Packet, PacketFlag, QTYPE, RCODE, ResourceRecord, TYPE,
     rdata::{OPT, RData, SOA},
@@ -16,7 +17,7 @@ use tokio::{
 
 use crate::acme::Keeper;
 
-/// Always among the zone's texts, so that a look-up shows whether the delegation works.
+/// The text of every name below the zone's own, so that a look-up shows whether the delegation works.
 const GREETING: &str = "sablon";
 /// In seconds. A proof lasts no longer than its order.
 const TIME_TO_LIVE: u32 = 1;
@@ -30,7 +31,9 @@ pub fn challenge_zone(domain: &str) -> String {
 
 /// Whether the host's resolver is sent to a Sablon for that zone.
 pub async fn is_delegated(domain: &str) -> Result<bool, NoAnswer> {
-    Ok(sablon_dns::texts(&challenge_zone(domain)).await?.iter().any(|text| text == GREETING))
+    // Asking for the zone's own name would leave a resolver remembering that it has no proof.
+    let unasked = format!("{}.{}", Id::random(), challenge_zone(domain));
+    Ok(sablon_dns::texts(&unasked).await?.iter().any(|text| text == GREETING))
 }
 
 #[derive(Clone)]
@@ -106,13 +109,12 @@ fn answer(domain: &str, proofs: &[String], query: &[u8]) -> Option<Vec<u8>> {
         expire: 3600,
         minimum: TIME_TO_LIVE,
     });
-    let texts = proofs.iter().map(String::as_str).chain([GREETING]);
+    let texts = if asked == zone { proofs } else { &[GREETING.into()] };
     let found = match question.qtype {
-        _ if asked != zone => {
-            *reply.rcode_mut() = RCODE::NameError;
-            Vec::new()
+        QTYPE::TYPE(TYPE::TXT) => {
+            texts.iter().flat_map(|it| it.as_str().try_into()).map(RData::TXT).collect()
         }
-        QTYPE::TYPE(TYPE::TXT) => texts.flat_map(TryInto::try_into).map(RData::TXT).collect(),
+        _ if asked != zone => Vec::new(),
         QTYPE::TYPE(TYPE::NS) => vec![RData::NS(server.into())],
         QTYPE::TYPE(TYPE::SOA) => vec![start_of_authority.clone()],
         _ => Vec::new(),
@@ -142,10 +144,10 @@ mod tests {
     #[test]
     fn it_speaks_for_its_zone_alone() {
         for (name, kind, code, answers) in [
-            ("_AcMe-challenge.a.TEST", TYPE::TXT, RCODE::NoError, 2),
+            ("_AcMe-challenge.a.TEST", TYPE::TXT, RCODE::NoError, 1),
             ("_acme-challenge.a.test", TYPE::NS, RCODE::NoError, 1),
             ("_acme-challenge.a.test", TYPE::A, RCODE::NoError, 0),
-            ("b._acme-challenge.a.test", TYPE::TXT, RCODE::NameError, 0),
+            ("b._acme-challenge.a.test", TYPE::TXT, RCODE::NoError, 1),
             ("a.test", TYPE::TXT, RCODE::Refused, 0),
             ("_acme-challenge.b.test", TYPE::TXT, RCODE::Refused, 0),
         ] {

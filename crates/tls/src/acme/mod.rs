@@ -176,23 +176,22 @@ impl Keeper {
             record.keep(&pem, &self.vault, Timestamp::now())
         };
         let outcome = ordered.await;
-        match &outcome {
-            Ok(it) => tracing::info!("got a certificate for {name}, until {:.0}", it.expires_at),
-            Err(cause) => {
-                record.fail(cause);
-                let advice = match name == self.wildcard() {
-                    true => " Until then each preview and app needs its own. See `sablon doctor`.",
-                    false => "",
-                };
-                tracing::warn!("{name}: {}{advice}", record.trouble().unwrap_or_default());
-            }
-        }
+        let certificate = outcome.inspect_err(|cause| record.fail(cause)).ok();
         // If this fails it is logged, and the certificate serves until the next start-up.
         _ = self.store.save_certificate(&self.authority.url, &name, &record).await;
         let mut entries = self.entries.lock();
-        let entry = entries.entry(name).or_default();
+        let entry = entries.entry(name.clone()).or_default();
+        if let Some(certificate) = certificate {
+            tracing::info!("got a certificate for {name}, until {:.0}", certificate.expires_at);
+            entry.certificate = Some(certificate);
+        } else {
+            let advice = match name == self.wildcard() {
+                true => " Until then each preview and app needs its own. See `sablon doctor`.",
+                false => "",
+            };
+            tracing::warn!("{name}: {}{advice}", record.trouble().unwrap_or_default());
+        }
         entry.record = record;
-        entry.certificate = outcome.ok().or(entry.certificate.take());
         entry.order.take().inspect(|order| order.cancel());
     }
 

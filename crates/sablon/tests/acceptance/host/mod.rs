@@ -3,6 +3,7 @@
 mod account;
 mod doctor;
 mod firewalls;
+mod https;
 mod limits;
 mod purge;
 mod uplink;
