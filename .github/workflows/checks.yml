@@ -23,5 +23,7 @@ jobs:
     runs-on: macos-latest
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
       - run: cargo install --locked --debug --git "file://$PWD" sablon
       - run: sablon --help
