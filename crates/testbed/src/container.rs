@@ -15,6 +15,8 @@ pub fn on_gvisor() -> bool {
 pub struct Container {
     /// Its first process, in the host's `/proc`.
     pub process: String,
+    /// The loop device of its volume.
+    pub device: String,
 }
 
 impl Project {
@@ -24,7 +26,10 @@ impl Project {
         let slot = address.to_bits() as u16 - 2;
         let record = fs::read_to_string(format!("/run/sablon/slots/{slot}/record.json"));
         let record: serde_json::Value = record.expect("it has a record").parse().expect("JSON");
-        Container { process: format!("/proc/{}", record["pid"]) }
+        Container {
+            process: format!("/proc/{}", record["pid"]),
+            device: format!("loop{}", record["volume_device"]),
+        }
     }
 }
 

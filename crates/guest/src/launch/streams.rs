@@ -13,7 +13,8 @@ use rustix::{
     process::Pid,
     pty::{OpenptFlags, openpt, ptsname, unlockpt},
     termios::{
-        InputModes, OptionalActions, Winsize, tcgetattr, tcgetpgrp, tcsetattr, tcsetwinsize,
+        InputModes, LocalModes, OptionalActions, Winsize, tcgetattr, tcgetpgrp, tcsetattr,
+        tcsetwinsize,
     },
 };
 use sablon_protocol::{api::TerminalSize, guest::USER_ID};
@@ -68,6 +69,10 @@ impl Stream {
     /// The process group that a terminal's input goes to.
     pub(crate) fn foreground(&self) -> Option<Pid> {
         tcgetpgrp(&self.0).ok()
+    }
+
+    pub(crate) fn takes_whole_lines(&self) -> bool {
+        tcgetattr(&self.0).is_ok_and(|modes| modes.local_modes.contains(LocalModes::ICANON))
     }
 
     /// `None` once every writer is gone. Safe to cancel.

@@ -89,6 +89,10 @@ impl Tree {
         self.members().is_empty()
     }
 
+    pub(crate) fn has_children(&self) -> bool {
+        self.members().iter().any(|member| member.pid != self.shell)
+    }
+
     pub(crate) fn signal_shell_group(&self, signal: Signal) {
         if !self.is_gone() {
             let _ = kill_process_group(self.shell, signal);

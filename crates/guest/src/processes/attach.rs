@@ -14,6 +14,7 @@ use super::{
     buffer::Source,
     process::{Output, Process},
 };
+use crate::gvisor;
 use crate::requests::reply;
 
 /// Ctrl-D.
@@ -162,6 +163,10 @@ impl Process {
             Control::Resize(size) => {
                 // A pipe has no size, and no need of one.
                 let _ = self.input.borrow().as_ref().map(|input| input.resize(size));
+                // gVisor's terminals tell nobody of a new size.
+                if *gvisor::IS_KERNEL && self.record.terminal {
+                    self.tree.signal_all(Signal::WINCH);
+                }
             }
             Control::Signal { signal } => {
                 let signal = Signal::from_named_raw(signal).ok_or_else(|| {

@@ -19,6 +19,7 @@ use tokio::{sync::watch, task::spawn_local};
 use super::buffer::{Buffer, Source};
 use crate::{
     errors::Explain,
+    gvisor,
     launch::{Launch, Launcher, Stream, Tree},
     users::Users,
 };
@@ -107,9 +108,13 @@ impl Process {
 
     /// A shell at its prompt is in the foreground itself.
     pub(super) fn is_busy_terminal(&self) -> bool {
-        let foreground = || self.input.borrow().as_ref()?.foreground();
+        let is_given_away = |terminal: &Rc<Stream>| match *gvisor::IS_KERNEL {
+            // It does not say who is in the foreground, but a prompt takes its input key by key.
+            true => terminal.takes_whole_lines() && self.tree.has_children(),
+            false => terminal.foreground().is_some_and(|it| it != self.tree.shell),
+        };
         let runs_a_command = || {
-            self.record.command.is_some() || foreground().is_some_and(|it| it != self.tree.shell)
+            self.record.command.is_some() || self.input.borrow().as_ref().is_some_and(is_given_away)
         };
         self.record.terminal && self.is_running() && runs_a_command()
     }

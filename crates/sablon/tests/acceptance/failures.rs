@@ -107,8 +107,8 @@ async fn a_disk_that_has_had_errors_fails_the_sandbox_and_is_repaired() {
     let sablon = Sablon::start().await;
     let shop = sablon.project("shop").await;
     shop.api.write_file("note", "kept").await.unwrap();
-    let device = shop.run("basename $(df --output=source . | tail -1)").await;
-    std::fs::write(format!("/sys/fs/ext4/{}/trigger_fs_error", device.trim()), "a test").unwrap();
+    let device = shop.container().await.device;
+    std::fs::write(format!("/sys/fs/ext4/{device}/trigger_fs_error"), "a test").unwrap();
 
     assert!(
         shop.reaches(State::Failed).await.failure.unwrap().message.contains("disk has had errors")

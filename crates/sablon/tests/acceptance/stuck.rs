@@ -11,19 +11,21 @@ use sablon_protocol::{
     Code,
     api::{NewProject, State},
 };
-use sablon_testbed::Sablon;
+use sablon_testbed::{Sablon, on_gvisor};
 use tempfile::TempDir;
 
 use crate::commands::refusal;
 
-/// runc, which first runs whatever shell line it has been given.
+/// The runtime, which first runs whatever shell line it has been given.
 pub(crate) struct FaultyRuntime(TempDir);
 
 impl FaultyRuntime {
     pub(crate) async fn serve(fault: &str, start_timeout: &str) -> (Self, Sablon) {
         let this = Self(tempfile::tempdir().unwrap());
-        let program = this.0.path().join("runtime");
-        fs::write(&program, "#!/bin/sh\n. \"$0.fault\"\nexec runc \"$@\"").unwrap();
+        let name = if on_gvisor() { "runsc" } else { "runc" };
+        let program = this.0.path().join(name);
+        let script = r#"[ "$1" = --version ] || . "${0%/*}/fault"; exec "${0##*/}" "$@""#;
+        fs::write(&program, format!("#!/bin/sh\n{script}")).unwrap();
         fs::set_permissions(&program, Permissions::from_mode(0o755)).unwrap();
         this.set(fault);
         let runtime = ("SABLON_RUNTIME", program.to_str().unwrap());
@@ -31,7 +33,7 @@ impl FaultyRuntime {
     }
 
     pub(crate) fn set(&self, fault: &str) {
-        fs::write(self.0.path().join("runtime.fault"), fault).unwrap();
+        fs::write(self.0.path().join("fault"), fault).unwrap();
     }
 }
 

@@ -5,7 +5,7 @@ use sablon_protocol::{
     Code, Id,
     api::{Control, NewTerminal, State, TerminalSize},
 };
-use sablon_testbed::{Project, Sablon, eventually};
+use sablon_testbed::{Project, Sablon, eventually, on_gvisor};
 
 use crate::commands::{count, env, read_to_exit, read_until, refusal};
 
@@ -37,9 +37,14 @@ async fn a_terminal_is_a_shell_with_a_size_and_job_control() {
     };
     let (_, mut terminal) = open(&shop, new).await;
 
-    let facts = "echo $TERM $PWD $GREETING $(stat -c %U $(tty)) $(stty size) > /dev/tty";
-    ask(&mut terminal, facts, "xterm-256color /tmp héllo user 43 132\r\n").await;
+    // gVisor cannot open /dev/tty.
+    let to = if on_gvisor() { "" } else { "> /dev/tty" };
+    let facts = format!("echo $TERM $PWD $GREETING $(stat -c %U $(tty)) $(stty size) {to}");
+    ask(&mut terminal, &facts, "xterm-256color /tmp héllo user 43 132\r\n").await;
+    let told = r#"sh -c 'trap "echo told-$((1 + 1)); exit" WINCH; echo set-$((1 + 1)); while sleep 0.1; do :; done'"#;
+    ask(&mut terminal, told, "set-2").await;
     terminal.input.control(Control::Resize(TerminalSize { cols: 100, rows: 30 })).await.unwrap();
+    read_until(&mut terminal.output, "told-2").await;
     ask(&mut terminal, "stty size", "30 100\r\n").await;
     // sudo takes whatever is typed until it has exited.
     ask(&mut terminal, "echo is-$(sudo whoami)", "is-root\r\n").await;

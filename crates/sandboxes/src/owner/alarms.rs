@@ -6,7 +6,7 @@ use sablon_lifecycle::{Input, Request, Transition};
 use sablon_protocol::{
     Code, Error,
     api::{Cause, OutOfMemory, State, WarningKind},
-    machine::Mishap,
+    machine::{Kernel, Mishap},
 };
 use sablon_store::SandboxRecord;
 use tokio::time::Instant;
@@ -149,12 +149,15 @@ impl Owner {
 
     pub(super) async fn suffer(&mut self, mishap: Mishap) {
         let (spec, now) = (&self.record.spec, Instant::now());
+        // gVisor cannot lose one process and live.
+        let fails_for_memory = spec.on_out_of_memory == OutOfMemory::Fail
+            || self.sandbox.context.kernel == Kernel::Gvisor;
         match mishap {
             Mishap::Ended => {
                 let known = self.alarms.breakdown.take().map(|(_, error)| error);
                 self.alarms.breakdown = Some((now, known.unwrap_or_else(Error::unexpected_stop)));
             }
-            Mishap::OutOfMemory if spec.on_out_of_memory == OutOfMemory::Fail => {
+            Mishap::OutOfMemory if fails_for_memory => {
                 self.alarms.breakdown.get_or_insert((now + INQUIRY, out_of_memory(spec, None)));
                 if let Some(guest) = self.guest.clone() {
                     tokio::spawn(self.sandbox.clone().inquire(guest));

@@ -8,7 +8,7 @@ use sablon_protocol::{
     Code,
     api::{NewProject, State},
 };
-use sablon_testbed::{Project, Sablon, eventually};
+use sablon_testbed::{Project, Sablon, eventually, on_gvisor};
 
 use super::tree;
 use crate::commands::refusal;
@@ -84,7 +84,9 @@ async fn an_upload_that_is_cut_changes_nothing() {
         let cut = async {
             body.send(Ok(vec![1; 8 << 20])).await.unwrap();
             eventually("part is on disk", async || used_mib(&shop).await > used + 4).await;
-            assert_eq!(tree(&shop).await, "kept");
+            assert_eq!(shop.api.list_folder("").await.unwrap().items.len(), 1);
+            // On gVisor, programs see it under a passing name.
+            assert!(on_gvisor() || tree(&shop).await == "kept");
             body.send(Err(io::Error::other("the client broke"))).await.unwrap();
         };
         let (outcome, ()) = tokio::join!(shop.api.write_file(path, Body::wrap_stream(parts)), cut);

@@ -4,6 +4,7 @@ mod diffs;
 mod faults;
 mod offline;
 mod untouched;
+mod watched;
 
 use sablon_protocol::{
     Code,
