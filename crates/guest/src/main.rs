@@ -76,6 +76,7 @@ async fn run(listener: OwnedFd) -> io::Result<()> {
     account::ensure();
     let guest = Rc::new(Guest::new());
     if *gvisor::IS_KERNEL {
+        gvisor::disclaim_attributes();
         // The link is there already if the layer was kept.
         let _ = sudo::offer(guest.launcher.clone());
         let deliveries = UnixStream::from_std(listener.into())?;

@@ -24,13 +24,16 @@ test("what is written reads back, in every format", async () => {
 });
 
 test("files are described, moved and removed", async () => {
-  const { files } = await Sandbox.create();
+  const { files, commands } = await Sandbox.create();
+  // gVisor has no extended attributes to keep it in.
+  const onGvisor = (await commands.run("dmesg || true")).stdout.includes("gVisor");
+  const metadata = onGvisor ? undefined : { author: "ada" };
   assert.deepEqual([await files.makeDir("a/b"), await files.makeDir("a/b")], [true, false]);
-  await files.write("a/b/file", "12345", { metadata: { author: "ada" } });
+  await files.write("a/b/file", "12345", { metadata });
   const file = await files.rename("a/b/file", "a/c/file");
   assert.deepEqual(
     [file.type, file.size, file.permissions, file.owner, file.metadata],
-    ["file", 5, "-rw-r--r--", "user", { author: "ada" }],
+    ["file", 5, "-rw-r--r--", "user", metadata],
   );
   assert.deepEqual(await files.getInfo("a/c/file"), file);
   const names = (await files.list("a", { depth: 2 })).map((entry) => entry.name);

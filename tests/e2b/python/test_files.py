@@ -51,11 +51,14 @@ def test_many_files_go_anywhere_and_belong_to_their_user(box):
 
 
 def test_entries_are_described(box):
-    box.files.write("top/b/file", "12345", metadata={"author": "ada"})
+    # gVisor has no extended attributes to keep it in.
+    on_gvisor = "gVisor" in box.commands.run("dmesg || true").stdout
+    metadata = None if on_gvisor else {"author": "ada"}
+    box.files.write("top/b/file", "12345", metadata=metadata)
     box.commands.run("cd top; chmod 750 b/file; ln -s b a; ln -s missing c")
     file = box.files.get_info("top/b/file")
     assert (file.size, file.mode, file.permissions) == (5, 0o750, "-rwxr-x---")
-    assert (file.owner, file.group, file.metadata) == ("user", "user", {"author": "ada"})
+    assert (file.owner, file.group, file.metadata) == ("user", "user", metadata)
     assert abs(datetime.now(UTC) - file.modified_time) < timedelta(minutes=5)
     link, folder, inner, dangling = box.files.list("top", depth=2)
     assert (link.type, link.symlink_target_type) == (FileType.SYMLINK, FileType.DIR)

@@ -7,7 +7,7 @@ use std::{
     process::Command,
 };
 
-use rustix::fs::{Mode, fchmod};
+use rustix::fs::{Mode, Uid, fchmod, fchown};
 use sablon_protocol::guest::{DATA, Program, USER_ID};
 
 use crate::users::{User, Users};
@@ -18,8 +18,9 @@ pub(super) fn command(program: &Program, output: &OwnedFd) -> io::Result<(Comman
     let User { ids, home } = users.find(&program.user)?;
     let (name, arguments) = program.arguments.split_first().ok_or(io::ErrorKind::InvalidInput)?;
 
-    // Programs log to /dev/stdout, which opens the pipe anew.
-    fchmod(output, Mode::from_raw_mode(0o666))?;
+    // Programs log to /dev/stdout, which opens the pipe anew. On gVisor only its owner can change.
+    fchmod(output, Mode::from_raw_mode(0o666))
+        .or_else(|_| fchown(output, Some(Uid::from_raw(ids.0)), None))?;
     if ![0, USER_ID].contains(&ids.0) {
         fs::set_permissions(DATA, Permissions::from_mode(0o777))?;
     }
