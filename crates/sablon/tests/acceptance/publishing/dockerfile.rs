@@ -23,7 +23,9 @@ async fn a_multi_stage_dockerfile_is_built_cached_and_run_as_it_says() {
     let app = with_dockerfile(&sablon).await;
     assert!(app.publish(Value::Null).await.contains("SIGNING_KEY looks like a secret"));
     assert_eq!(app.get("/").await, "Hello one [] 12\n");
-    assert_eq!(app.get("/facts").await, "70\n71\n/workspace\nconfined\n");
+    // A user namespace of gVisor's is none of the host's.
+    let confined = if sablon_testbed::on_gvisor() { "" } else { "confined\n" };
+    assert_eq!(app.get("/facts").await, format!("70\n71\n/workspace\n{confined}"));
     assert!(app.api.log(None, false).await.unwrap().text().await.unwrap().contains("\nup\n"));
 
     let installed = app.get("/installed").await;
