@@ -13,7 +13,7 @@ use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
 use sablon_lifecycle::{Retention, Transition};
 use sablon_protocol::{ImageId, machine::Files};
 use sablon_publish::{Stock, needed_images};
-use sablon_sandboxes::{Sandboxes, Vault};
+use sablon_sandboxes::{KeyWitness, Sandboxes, Vault};
 use sablon_store::{SandboxRecord, Store};
 use tokio::time::sleep;
 
@@ -63,10 +63,16 @@ impl Inventory {
         scratch: &Path,
     ) -> Result<(Self, BTreeSet<Item>)> {
         let path = scratch.join("sablon.db");
+        open(&Item::Database, of).context("cannot open the database")?;
         Store::copy(&Item::Database.path_in(of), &path)
             .await
             .context("cannot copy the database")?;
         let copy = Store::open(&path).await.context("cannot read the database")?;
+        let witness = copy.chosen::<KeyWitness>().await?;
+        ensure!(
+            witness.is_none_or(|witness| Vault::new(key).open(&witness.0).is_some()),
+            "this is not the server's secret key; give `sablon backup` its SABLON_SECRET_KEY"
+        );
         // No process comes with a backup.
         Sandboxes::record_purge(&copy).await?;
         let Stock { layers, logs, needless_sandboxes } = Stock::take(&copy).await?;
@@ -78,9 +84,7 @@ impl Inventory {
         named.extend(layers.into_iter().map(|(app, digest)| Item::Layer { app, digest }));
         let logs = logs.into_iter().map(|(app, release)| Item::BuildLog { app, release }).collect();
         let (census, images) = (copy.census().await?, needed_images(&copy).await?);
-        let mut summary =
-            Summary { projects: census.projects, apps: census.apps, ..<_>::default() };
-        summary.warnings.extend(wrong_key(&sandboxes, key));
+        let summary = Summary { projects: census.projects, apps: census.apps, ..<_>::default() };
         copy.close().await?;
 
         let database = File::open(&path)?;
@@ -98,19 +102,6 @@ fn files_of(sandbox: &SandboxRecord) -> Option<Item> {
         None => return None,
     };
     is_copied.then_some(item)
-}
-
-/// The server may have been given a key that this process has not.
-fn wrong_key(sandboxes: &[SandboxRecord], key: [u8; 32]) -> Option<String> {
-    let vault = Vault::new(key);
-    let sealed = sandboxes.iter().flat_map(|sandbox| sandbox.spec.env.values());
-    let closed = sealed.filter(|value| vault.open(value).is_none()).count();
-    (closed > 0).then(|| {
-        format!(
-            "The secret key in the backup does not open {closed} of the variables. If the server \
-             has SABLON_SECRET_KEY, give it to `sablon backup` too."
-        )
-    })
 }
 
 /// The server's account writes in these folders, so root follows no link in them.

@@ -21,6 +21,9 @@ use crate::{
     was_cut_off,
 };
 
+/// Far above what a build may write.
+const LARGEST_LOG: u64 = 256 << 20;
+
 /// Higher levels take twice the time to save a tenth.
 const LEVEL: i32 = 1;
 const IMAGE_PART_BYTES: u64 = 16 << 20;
@@ -45,9 +48,9 @@ pub async fn write(of: &Installation, to: impl Write) -> Result<Summary> {
     out.file(&Item::Database, &mut database)?;
     for item in [Item::AdminToken].into_iter().chain(logs) {
         // Read whole, since a log may be growing.
-        if let Some(mut file) = inventory::open(&item, of)? {
+        if let Some(file) = inventory::open(&item, of)? {
             let mut bytes = Vec::new();
-            file.read_to_end(&mut bytes)?;
+            file.take(LARGEST_LOG).read_to_end(&mut bytes)?;
             out.bytes(&item, &bytes)?;
         }
     }

@@ -196,6 +196,8 @@ pub struct Container {
     pub id: Id,
     pub sandbox: Id,
     pub generation: u64,
+    #[serde(default)]
+    pub kernel: Kernel,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -40,7 +40,7 @@ impl App {
                 }
             }
             let scratch = &app.context.config.scratch_dir;
-            let zip = async { spool(holder.download_all().await?, scratch).await }.await;
+            let zip = async { spool(holder.zip_of_all().await?, scratch).await }.await;
             // Its open connections would otherwise hang until the next visitor. One that cannot be
             // resumed now is tried again for that visitor.
             if let Some(sandbox) = paused {

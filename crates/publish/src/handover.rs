@@ -8,7 +8,7 @@ use sablon_protocol::{
     Code, Env, Id, Result,
     api::{Cause, Image, OutOfMemory, Purpose, ReleaseState},
     guest::{Program, ServiceCommand},
-    machine::{Files, Fittings, Kernel},
+    machine::{Files, Fittings},
 };
 use sablon_sandboxes::{Quota, Request, Retention, Sandbox, ServiceSpec, Spec};
 use tokio::task::JoinSet;
@@ -93,7 +93,7 @@ impl App {
             None => false,
         };
         // Each gVisor keeps its file locks to itself, so not even SQLite could be shared.
-        let locks_fail = self.context.sandboxes.kernel() == Kernel::Gvisor;
+        let locks_fail = self.context.sandboxes.has_gvisor();
         locks_fail || is_live_one || next.plan.exclusive || record.edits.exclusive
     }
 

@@ -11,7 +11,8 @@ impl Sandbox {
     /// A zip whose entries are relative to the workspace.
     pub async fn download_code(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
         self.require_unconfined()?;
-        self.code_to_build().await
+        let lane = self.context.downloads.take(&self.record().owner).await;
+        Ok(self.code_to_build().await?.inspect(move |_| _ = &lane))
     }
 
     /// Comes before anything that would make a copy of the files.
@@ -27,7 +28,7 @@ impl Sandbox {
     /// The same zip, which a confined sandbox gives too. It must not outlast the build.
     pub async fn code_to_build(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
         let hold = self.in_use();
-        let zip = Worker::reading(self, Worker::on_code(self, Job::Zip)).await?.zip().await?;
+        let zip = Worker::on_code(self, Job::Zip).await?.zip().await?;
         Ok(zip.boxed().inspect(move |_| _ = &hold))
     }
 
@@ -37,6 +38,6 @@ impl Sandbox {
     }
 
     pub async fn summarise_code(&self) -> Result<CodeSummary> {
-        Worker::reading(self, Worker::on_code(self, Job::Summarise)).await?.outcome().await
+        Worker::read(self, Job::Summarise).await
     }
 }

@@ -10,6 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::Sandboxes;
 
+/// That many for each id.
 #[derive(Default)]
 pub struct Lanes<const EACH: usize>(Mutex<HashMap<Id, Arc<Semaphore>>>);
 
@@ -17,9 +18,12 @@ pub struct Lanes<const EACH: usize>(Mutex<HashMap<Id, Arc<Semaphore>>>);
 pub struct Lane(#[expect(dead_code)] OwnedSemaphorePermit);
 
 impl<const EACH: usize> Lanes<EACH> {
-    pub async fn take(&self, team: &Id) -> Lane {
-        let new = || Arc::new(Semaphore::new(EACH));
-        let lanes = self.0.lock().entry(team.clone()).or_insert_with(new).clone();
+    pub async fn take(&self, id: &Id) -> Lane {
+        let lanes = {
+            let mut all = self.0.lock();
+            all.retain(|_, lanes| Arc::strong_count(lanes) > 1);
+            all.entry(id.clone()).or_insert_with(|| Arc::new(Semaphore::new(EACH))).clone()
+        };
         Lane(lanes.acquire_owned().await.expect("it is never closed"))
     }
 }

@@ -65,7 +65,7 @@ use sablon_protocol::machine::{Kernel, Sockets};
 pub use sandbox::Sandbox;
 pub use streams::{Output, ProcessInput, ProcessOutput};
 pub use throwaway::Throwaway;
-pub use vault::Vault;
+pub use vault::{KeyWitness, Vault};
 
 pub struct Config {
     pub sockets: Sockets,
@@ -90,8 +90,10 @@ struct Context {
     archivers: tokio::sync::Semaphore,
     intake: Lanes<4>,
     readers: Lanes<8>,
+    /// Apart, since a client may take as long as it likes over one.
+    downloads: Lanes<8>,
     /// Outbound rules are sent one at a time, so that the latest are the last to arrive.
-    restricting: tokio::sync::Mutex<()>,
+    restricting: Lanes<1>,
     kernel: Kernel,
     scratch_dir: PathBuf,
     vault: Vault,

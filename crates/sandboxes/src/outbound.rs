@@ -24,7 +24,7 @@ impl Sandbox {
     }
 
     pub(crate) async fn restrict(&self) -> Result<()> {
-        let _turn = self.context.restricting.lock().await;
+        let _turn = self.context.restricting.take(&self.id).await;
         let outbound = self.outbound().await?;
         ask_machine(self, Request::Restrict { sandbox: self.id.clone(), outbound }).await
     }
@@ -33,10 +33,9 @@ impl Sandbox {
     pub(crate) async fn restrict_with_apps(&self) -> Result<()> {
         let (context, mut outcome) = (&self.context, self.restrict().await);
         for (_, sandbox) in context.store.own_and_app_sandboxes(&self.id).await? {
-            let _turn = context.restricting.lock().await;
+            let _turn = context.restricting.take(&sandbox).await;
             let outbound = self.outbound().await?;
-            outcome =
-                outcome.and(context.machine.ask(Request::Restrict { sandbox, outbound }).await);
+            outcome = outcome.and(ask_machine(self, Request::Restrict { sandbox, outbound }).await);
         }
         outcome
     }

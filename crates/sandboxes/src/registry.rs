@@ -13,7 +13,7 @@ use sablon_store::{SandboxRecord, Store};
 use tokio::sync::{RwLock, Semaphore};
 
 use crate::{
-    Config, Context, Images, Sandbox, Vault,
+    Config, Context, Images, KeyWitness, Sandbox, Vault,
     archive::Shelf,
     machine::Machine,
     owner::{Message, Owner},
@@ -27,6 +27,7 @@ pub(crate) const MACHINE: &str = "local";
 pub struct Sandboxes {
     pub(crate) context: Arc<Context>,
     starters: Arc<[Starter]>,
+    has_gvisor: bool,
     /// A sandbox at rest gets its owner only when something asks for it.
     pub(crate) owned: Arc<RwLock<HashMap<Id, Sandbox>>>,
 }
@@ -38,6 +39,8 @@ impl Sandboxes {
         store: Store,
         config: Config,
     ) -> Result<(Self, impl Future<Output = io::Error>)> {
+        // A full disk must not keep the server from starting.
+        _ = store.choose(Some(&KeyWitness(config.vault.seal("")?))).await;
         let machine = Machine { sockets: config.sockets };
         let catalog: Catalog = machine.ask(machine::Request::Catalog).await?;
         let images = Images::open(
@@ -54,6 +57,7 @@ impl Sandboxes {
             archivers: Semaphore::new(2),
             intake: Default::default(),
             readers: Default::default(),
+            downloads: Default::default(),
             restricting: Default::default(),
             kernel: machine.ask(machine::Request::Kernel).await?,
             scratch_dir: config.scratch_dir,
@@ -64,9 +68,12 @@ impl Sandboxes {
             store,
             machine,
         });
-        let this = Self { context, starters: catalog.starters.into(), owned: Arc::default() };
-
-        let (containers, events) = this.context.machine.open(machine::Request::Watch).await?;
+        let (containers, events): (Vec<(Container, bool)>, _) =
+            context.machine.open(machine::Request::Watch).await?;
+        let mut kernels = containers.iter().map(|(it, _)| it.kernel).chain([context.kernel]);
+        let has_gvisor = kernels.any(|kernel| kernel == Kernel::Gvisor);
+        let this =
+            Self { context, starters: catalog.starters.into(), has_gvisor, owned: Arc::default() };
         this.load_quotas().await?;
         this.reconcile(containers).await?;
         this.remove_throwaways().await;
@@ -103,9 +110,9 @@ impl Sandboxes {
         &self.context.images
     }
 
-    /// That of new containers.
-    pub fn kernel(&self) -> Kernel {
-        self.context.kernel
+    /// For new containers, or for any that has outlived that setting.
+    pub fn has_gvisor(&self) -> bool {
+        self.has_gvisor
     }
 
     pub fn starters(&self) -> &[Starter] {

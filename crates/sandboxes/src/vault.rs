@@ -11,6 +11,14 @@ const NONCE_BYTES: usize = 24;
 #[derive(Clone)]
 pub struct Vault(XChaCha20Poly1305);
 
+/// Something that the server's key has sealed, by which a backup can tell that it has that key.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct KeyWitness(pub Sealed);
+
+impl sablon_store::Choice for KeyWitness {
+    const NAME: &str = "key_witness";
+}
+
 impl Vault {
     pub fn new(secret_key: [u8; 32]) -> Self {
         Self(XChaCha20Poly1305::new(&secret_key.into()))

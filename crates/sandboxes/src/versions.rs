@@ -30,7 +30,7 @@ impl Sandbox {
         let to = find(&all, to)?;
         let from = from.or(to.version.parent.as_ref()).map(|id| find(&all, id)).transpose()?;
         let job = Job::Diff { from: from.map(|it| it.tree.clone()), to: to.tree.clone() };
-        Worker::reading(self, Worker::on_code(self, job)).await?.outcome().await
+        Worker::read(self, job).await
     }
 
     /// If no file has changed since the current version, this gives that one.

@@ -16,14 +16,13 @@ use sablon_store::SandboxRecord;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::time::timeout;
 
-use crate::{Context, Sandbox, lanes::Lane, machine::lost, transitions::MACHINE_DEADLINE};
+use crate::{Context, Sandbox, machine::lost, transitions::MACHINE_DEADLINE};
 
 /// Dropping it ends the work.
 pub(crate) struct Worker {
     pub(crate) connection: Connection,
     /// How long it may go with no progress.
     patience: Duration,
-    _lane: Option<Lane>,
 }
 
 pub(crate) enum Word<T> {
@@ -35,11 +34,7 @@ pub(crate) enum Word<T> {
 impl Worker {
     pub(crate) async fn start(context: &Context, job: Request, patience: Duration) -> Result<Self> {
         let opened = timeout(MACHINE_DEADLINE, context.machine.open::<()>(job)).await;
-        Ok(Self {
-            connection: opened.map_err(|_| stalled(MACHINE_DEADLINE))??.1,
-            patience,
-            _lane: None,
-        })
+        Ok(Self { connection: opened.map_err(|_| stalled(MACHINE_DEADLINE))??.1, patience })
     }
 
     pub(crate) async fn packing(sandbox: &Sandbox) -> Result<Self> {
@@ -53,13 +48,10 @@ impl Worker {
         Self::start(&sandbox.context, job, MACHINE_DEADLINE).await
     }
 
-    /// For what any viewer can ask for, and then read as slowly as they like.
-    pub(crate) async fn reading(
-        sandbox: &Sandbox,
-        start: impl Future<Output = Result<Self>>,
-    ) -> Result<Self> {
-        let _lane = Some(sandbox.context.readers.take(&sandbox.record().owner).await);
-        Ok(Self { _lane, ..start.await? })
+    /// For what any viewer can ask.
+    pub(crate) async fn read<T: DeserializeOwned>(sandbox: &Sandbox, job: Job) -> Result<T> {
+        let _lane = sandbox.context.readers.take(&sandbox.record().owner).await;
+        Self::on_code(sandbox, job).await?.outcome().await
     }
 
     /// In any state. This starts nothing.

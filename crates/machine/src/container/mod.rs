@@ -95,8 +95,13 @@ impl Container {
     }
 
     /// Makes it a sandbox's, and so one that outlives this process.
-    pub(crate) fn assign(&mut self, sandbox: Id, generation: u64) -> Result<machine::Container> {
-        let identity = machine::Container { id: self.id.clone(), sandbox, generation };
+    pub(crate) fn assign(
+        &mut self,
+        sandbox: Id,
+        generation: u64,
+        kernel: machine::Kernel,
+    ) -> Result<machine::Container> {
+        let identity = machine::Container { id: self.id.clone(), sandbox, generation, kernel };
         self.record.identity = Some(identity.clone());
         let json = serde_json::to_vec(&self.record)?;
         fs::write(self.paths.bundle(&self.id).join(RECORD), json)?;

@@ -111,7 +111,9 @@ impl Sandboxes {
             }
         };
         let assigned = assigned.and_then(|()| Ok(step("start-launched")?));
-        match assigned.and_then(|()| container.assign(start.sandbox, start.generation)) {
+        match assigned
+            .and_then(|()| container.assign(start.sandbox, start.generation, self.host.kernel()))
+        {
             Ok(identity) => {
                 held.container = Some(self.watch(container, identity.clone()));
                 Ok(identity)

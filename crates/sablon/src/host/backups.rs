@@ -62,7 +62,7 @@ impl Backup {
         }?;
         tell(format!("Backed up {}, in {}.", contents(&summary), HumanBytes(bytes)), &summary);
         say("The backup holds every secret, and the key to them. Keep it as you would a password.");
-        Ok(())
+        require_complete(&summary)
     }
 }
 
@@ -78,10 +78,10 @@ impl Restore {
         if self.check {
             let (heading, summary) = sablon_backup::check(backup)?;
             tell(
-                format!("The backup is whole. It has {}.", described(&heading, &summary)),
+                format!("The backup is undamaged. It has {}.", described(&heading, &summary)),
                 &summary,
             );
-            return Ok(());
+            return require_complete(&summary);
         }
         let settings = self.settings.read()?;
         take_charge()?;
@@ -98,6 +98,15 @@ impl Restore {
         say("Start Sablon, with the same `domain` as before for apps to keep their addresses.");
         Ok(())
     }
+}
+
+/// A script that saw success might go on to delete an older backup that has what this one lacks.
+fn require_complete(summary: &Summary) -> Result<()> {
+    ensure!(
+        summary.warnings.is_empty(),
+        "the backup can be restored, but lacks what is named above; is `archive_url` the server's?"
+    );
+    Ok(())
 }
 
 fn installation(settings: Settings) -> Result<Installation> {

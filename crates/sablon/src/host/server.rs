@@ -25,6 +25,8 @@ use super::{account, child::Parent, data_dir, front};
 
 /// Most sandboxes use far less than their limit.
 const MEMORY_PER_PLACE: u64 = 512 << 20;
+/// A debug build copies large futures onto the stack. Only what is touched takes memory.
+const STACK_BYTES: usize = 8 << 20;
 
 pub(super) fn run() -> Result<()> {
     let parent = Parent::greet(c"sablon-server")?;
@@ -32,7 +34,10 @@ pub(super) fn run() -> Result<()> {
     let data_dir = account::assume(account::find_or_make()?, &paths)?;
     parent.follow()?;
     sablon_client::choose_crypto();
-    let runtime = tokio::runtime::Runtime::new()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .build()?;
     let outcome = runtime.block_on(serve(&parent, &paths, &data_dir));
     // With no unwinding of tasks, which would cancel the commands that they wait for.
     std::mem::forget(runtime);

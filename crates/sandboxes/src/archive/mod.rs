@@ -31,11 +31,17 @@ impl Advance {
 impl Sandbox {
     /// Every file, as an archive holds them, in any state. This starts nothing.
     pub async fn download_all(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
+        let lane = self.context.downloads.take(&self.record().owner).await;
+        Ok(self.zip_of_all().await?.inspect(move |_| _ = &lane))
+    }
+
+    /// The same, for a reader that is not a client's, and so waits behind none.
+    pub async fn zip_of_all(&self) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
         self.require_unconfined()?;
         let (hold, record) = (self.in_use(), self.record());
         let zip = match record.current_archive() {
             Some(archive) => self.context.shelf.stream(&self.id, &archive.id).await?.boxed(),
-            None => Worker::reading(self, Worker::packing(self)).await?.zip().await?.boxed(),
+            None => Worker::packing(self).await?.zip().await?.boxed(),
         };
         Ok(zip.inspect(move |_| _ = &hold))
     }

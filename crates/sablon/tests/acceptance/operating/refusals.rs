@@ -17,11 +17,17 @@ async fn a_bad_backup_a_folder_in_use_or_a_crash_leaves_everything_as_it_was() {
     sablon.client.project("archived").archive().await.unwrap();
 
     old.fails("sablon backup keyless", "SABLON_SECRET_KEY");
+    old.fails(
+        &format!("SABLON_SECRET_KEY={} sablon backup - > /dev/null", "0".repeat(64)),
+        "not the server's",
+    );
     let backup = format!("export SABLON_SECRET_KEY={KEY}; sablon backup");
     old.fails(&format!("echo mine > taken; {backup} taken"), "exists already");
     old.fails(&format!("{backup} - > /dev/full"), "No space left");
-    let told =
-        old.ok(&format!("{backup} - > {0}; stat -c %a {0}; cat taken; ls", new.text("whole")));
+    let told = old.ok(&format!(
+        "{backup} - > {0} && exit 1; stat -c %a {0}; cat taken; ls",
+        new.text("whole")
+    ));
     assert!(told.starts_with("600\nmine\ncache\ndata\ntaken\nzips\nwarning: archives/"), "{told}");
 
     let restore = format!("sablon restore {}", new.text("whole"));
@@ -43,7 +49,7 @@ async fn a_bad_backup_a_folder_in_use_or_a_crash_leaves_everything_as_it_was() {
     }
     new.fails(&format!("SABLON_SECRET_KEY={} {restore}", "1".repeat(64)), "not the backup's key");
     assert_eq!(new.ok("find data zips -type f"), "data/serve.lock\n");
-    assert!(new.ok("sablon restore --check whole").contains("is whole"));
+    new.fails("sablon restore --check whole", "can be restored, but lacks");
 
     new.fails(&format!("touch backup-unpacked.crash; SABLON_FAULTS=. {restore}"), "Killed");
     new.fails("sablon serve", "was cut off");
