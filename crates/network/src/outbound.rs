@@ -129,8 +129,10 @@ impl Restrictions {
 }
 
 pub(crate) fn is_allowed(outbound: &Outbound, query: &Packet) -> bool {
-    matches!(&query.questions[..], [question]
-        if outbound.allow.iter().any(|allowed| allowed.names(&question.qname.to_string())))
+    let [question] = &query.questions[..] else { return false };
+    // A dot inside a label would read as the start of a domain that the name is not in.
+    let is_plain = !question.qname.as_bytes().any(|label| label.contains(&b'.'));
+    is_plain && outbound.allow.iter().any(|allowed| allowed.names(&question.qname.to_string()))
 }
 
 pub(crate) fn refusal(query: Packet) -> Option<Vec<u8>> {
@@ -145,4 +147,20 @@ pub(crate) fn addresses_in(answer: &Packet) -> Vec<Ipv4Addr> {
         _ => None,
     };
     answer.answers.iter().filter_map(address).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dot_inside_a_label_makes_no_subdomain() {
+        let outbound = Outbound::only(vec!["*.example.com".parse().unwrap()]);
+        let allows = |labels: &[u8]| {
+            let query = [b"\0\x01\x01\0\0\x01\0\0\0\0\0\0", labels, b"\0\0\x01\0\x01"].concat();
+            is_allowed(&outbound, &Packet::parse(&query).unwrap())
+        };
+        assert!(allows(b"\x01a\x07example\x03com"));
+        assert!(!allows(b"\x09a.example\x03com"));
+    }
 }
