@@ -39,7 +39,7 @@ async fn a_bad_backup_a_folder_in_use_or_a_crash_leaves_everything_as_it_was() {
     old.fails(&restore, "holds an installation");
     old.fails(&format!("SABLON_DATA_DIR=$PWD/other {restore}"), "holds archives");
     assert_eq!(files(), before);
-    assert!(old.ok(&format!("{backup} unserved")).contains("3 projects"));
+    old.fails(&format!("{backup} unserved"), "Backed up 3 projects");
 
     new.ok("head -c -1 whole > cut; head -c 900000 whole > half; : > empty; echo text > text
         cp whole changed; printf ???? | dd of=changed bs=1 seek=700000 conv=notrunc");
