@@ -1,6 +1,6 @@
 import { MutationCache, QueryClient } from "@tanstack/react-query";
 import { toast } from "../ui/Toasts.tsx";
-import { Problem } from "./client.ts";
+import { hasCode, Problem } from "./client.ts";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -23,9 +23,13 @@ export const cache = new QueryClient({
   mutationCache: new MutationCache({
     onError(error, _variables, _context, mutation) {
       if (!mutation.meta?.showsItsError) toast(error);
+      // The user's role may have changed since it was read.
+      if (hasCode(error, "forbidden")) refresh("me");
     },
   }),
 });
 
 /** Reads again what is on screen among the queries whose keys begin so. */
-export const refresh = (...queryKey: unknown[]) => cache.invalidateQueries({ queryKey });
+export function refresh(...queryKey: unknown[]): Promise<void> {
+  return cache.invalidateQueries({ queryKey });
+}

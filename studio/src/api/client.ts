@@ -2,6 +2,7 @@
 
 import createClient from "openapi-fetch";
 import { store } from "../lib/store.ts";
+import { currentTeam, TEAM_HEADER } from "./team.ts";
 import type { Code, paths } from "./types.ts";
 
 /** Of a route that offers several media types, the answer is typed as the JSON one. */
@@ -24,6 +25,9 @@ export function hasCode(error: unknown, ...codes: Code[]): boolean {
 }
 
 api.use({
+  onRequest({ request: { headers } }) {
+    if (!headers.has(TEAM_HEADER)) headers.set(TEAM_HEADER, currentTeam());
+  },
   async onResponse({ response }) {
     if (response.ok) return;
     if (response.status === 401) isSignedOut.set(true);

@@ -2,6 +2,7 @@
 
 import { FileDiff, Redo2, Undo2 } from "lucide-react";
 import { useState } from "react";
+import { useMay } from "../account/me.tsx";
 import { number } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { useProject } from "../project/context.ts";
@@ -25,7 +26,8 @@ export function Changes({ turn: { before, after, tokens, text, steps }, isLast, 
   const current = useVersions(false).data?.items.find((version) => version.current)?.id;
   const mayHaveChanged = after ? after !== before : steps.some((step) => step.calls.length > 0);
   const forward = current === before ? (restoring.data?.previous.id ?? after) : undefined;
-  const target = mayHaveChanged && !isBusy && (forward ?? before);
+  const mayEdit = useMay("editor");
+  const target = mayEdit && mayHaveChanged && !isBusy && (forward ?? before);
   const kept = restoring.data?.kept ?? [];
   const spent = tokens.input + tokens.output;
   return (

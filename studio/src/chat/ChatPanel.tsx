@@ -2,6 +2,7 @@ import "./chat.css";
 import { useMutation } from "@tanstack/react-query";
 import { Eraser, Plug, Sparkles } from "lucide-react";
 import { useState } from "react";
+import { useMay } from "../account/me.tsx";
 import { t } from "../i18n/index.ts";
 import { useProject } from "../project/context.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
@@ -27,7 +28,8 @@ export default function ChatPanel() {
   useFreshPreview(latest);
   // Each turn's Undo needs to know the current version, which only a turn's end moves here.
   useVersions(!!latest && !isBusy);
-  const connect = (
+  const [mayEdit, isOperator] = [useMay("editor"), useMay("operator")];
+  const connect = isOperator && (
     <Button look="primary" icon={Plug} onClick={() => setDialog("model")}>
       {t("model.connect")}
     </Button>
@@ -36,12 +38,13 @@ export default function ChatPanel() {
     <>
       <div className="toolbar chat-bar">
         <h2 className="grow">{t("panel.chat")}</h2>
-        {choice?.model && (
+        {choice?.model && !isOperator && <span className="muted clip">{choice.model.name}</span>}
+        {choice?.model && isOperator && (
           <Button look="quiet" title={t("model")} onClick={() => setDialog("model")}>
             <span className="clip">{choice.model.name}</span>
           </Button>
         )}
-        {latest && !isBusy && (
+        {latest && !isBusy && mayEdit && (
           <IconButton icon={Eraser} label={t("chat.clear")} onClick={() => setDialog("clear")} />
         )}
       </div>
@@ -64,8 +67,14 @@ export default function ChatPanel() {
             ))}
           </div>
         </div>
+      ) : turns && !mayEdit ? (
+        <Empty icon={Sparkles} title={t("chat.unused")} />
       ) : choice?.model === null ? (
-        <Empty icon={Plug} title={t("model.none")} text={t("model.none.text")}>
+        <Empty
+          icon={Plug}
+          title={t("model.none")}
+          text={t(isOperator ? "model.none.text" : "model.none.ask")}
+        >
           {connect}
         </Empty>
       ) : turns && choice ? (
@@ -73,7 +82,7 @@ export default function ChatPanel() {
       ) : (
         <div className="grow" />
       )}
-      {choice?.model ? <Composer isBusy={isBusy} /> : latest && choice && connect}
+      {choice?.model ? mayEdit && <Composer isBusy={isBusy} /> : latest && choice && connect}
       {dialog === "model" && choice && <ModelDialog {...choice} onClose={close} />}
       {dialog === "clear" && (
         <Ask

@@ -1,5 +1,6 @@
 import { Sparkles } from "lucide-react";
 import { useLocation } from "wouter";
+import { useMay } from "../account/me.tsx";
 import { t } from "../i18n/index.ts";
 import { isWide } from "../lib/media.ts";
 import { useProject } from "../project/context.ts";
@@ -14,8 +15,10 @@ export function FixButton({ error }: { error: string }) {
   const sending = useSend();
   const onSuccess = () => (isWide.get() ? isChatOpen.set(true) : navigate(`/projects/${id}/chat`));
   const fix = () => sending.mutate({ text: `${t("chat.fix.request")}\n\n${error}` }, { onSuccess });
+  const mayEdit = useMay("editor");
   return (
-    useModel()?.model && (
+    useModel()?.model &&
+    mayEdit && (
       <Button icon={Sparkles} busy={sending.isPending} onClick={fix}>
         {t("chat.fix")}
       </Button>

@@ -1,4 +1,5 @@
 import { memo } from "react";
+import { ForEditors, useMay } from "../account/me.tsx";
 import { t } from "../i18n/index.ts";
 import { say } from "../i18n/server.ts";
 import { useProject } from "../project/context.ts";
@@ -38,7 +39,9 @@ export const TurnView = memo(({ turn, isLast, isBusy }: Props) => {
         {turn.text}
       </div>
       <Steps turn={turn} />
-      {isLast && !isBusy && turn.secrets.length > 0 && <Secrets turn={turn} />}
+      <ForEditors>
+        {isLast && !isBusy && turn.secrets.length > 0 && <Secrets turn={turn} />}
+      </ForEditors>
       <Ending turn={turn} isLast={isLast} />
       {turn.state !== "running" && <Changes turn={turn} isLast={isLast} isBusy={isBusy} />}
     </article>
@@ -59,8 +62,9 @@ function Secrets({ turn }: { turn: Turn }) {
 
 function Ending({ turn: { state, failure }, isLast }: Omit<Props, "isBusy">) {
   const sending = useSend();
+  const mayEdit = useMay("editor");
   if (state === "running" || state === "done") return null;
-  const goOn = isLast && (
+  const goOn = isLast && mayEdit && (
     <Button busy={sending.isPending} onClick={() => sending.mutate({ text: t("chat.continue") })}>
       {t("chat.continue")}
     </Button>

@@ -1,5 +1,6 @@
 import "./code.css";
 import { type DragEvent, useState } from "react";
+import { useMay } from "../account/me.tsx";
 import { t } from "../i18n/index.ts";
 import { isPhone } from "../lib/media.ts";
 import { useStore } from "../lib/store.ts";
@@ -17,6 +18,7 @@ export default function CodePanel() {
   useWatch();
   const desk = useNewDesk(useProject().id);
   const { upload, status } = useUploads();
+  const mayEdit = useMay("editor");
   const [chore, setChore] = useState<Chore>();
   const [dropFolder, setDropFolder] = useState<string>();
 
@@ -28,6 +30,7 @@ export default function CodePanel() {
   const onDrag = (event: DragEvent) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
+    if (!mayEdit) return;
     const row = (event.target as Element).closest<HTMLElement>("[data-folder]");
     const folder = row?.dataset.folder ?? "";
     setDropFolder(event.type === "dragover" ? folder : undefined);

@@ -1,5 +1,5 @@
 import "./editor.css";
-import { Compartment, StateEffect, Transaction } from "@codemirror/state";
+import { Compartment, EditorState, StateEffect, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { language } from "../i18n/index.ts";
@@ -8,16 +8,18 @@ import { phrases } from "./look.ts";
 import { behaviour, difference, grammarFor } from "./setup.ts";
 
 const wording = new Compartment();
+const locking = new Compartment();
 
 interface Props {
   path: string;
   text: string;
+  isReadOnly: boolean;
   /** Each new one takes the focus, and moves to its line. */
   target?: { line?: number };
   onEdit(text: string): void;
 }
 
-export function Editor({ path, text, target, onEdit }: Props) {
+export function Editor({ path, text, isReadOnly, target, onEdit }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
   const spoken = useStore(language);
@@ -36,6 +38,7 @@ export function Editor({ path, text, target, onEdit }: Props) {
       extensions: [
         behaviour(doc),
         wording.of([]),
+        locking.of([]),
         EditorView.contentAttributes.of({ "aria-label": path, tabindex: "0" }),
         EditorView.updateListener.of((update) => onUpdate(update)),
       ],
@@ -55,6 +58,11 @@ export function Editor({ path, text, target, onEdit }: Props) {
   useEffect(
     () => view?.dispatch({ effects: wording.reconfigure(phrases(spoken)) }),
     [view, spoken],
+  );
+
+  useLayoutEffect(
+    () => view?.dispatch({ effects: locking.reconfigure(EditorState.readOnly.of(isReadOnly)) }),
+    [view, isReadOnly],
   );
 
   useEffect(() => {

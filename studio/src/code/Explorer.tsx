@@ -2,6 +2,7 @@
 
 import { FilePlus, Upload as UploadIcon } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { ForEditors } from "../account/me.tsx";
 import { t } from "../i18n/index.ts";
 import { pickFiles } from "../lib/transfer.ts";
 import { IconButton } from "../ui/Button.tsx";
@@ -28,8 +29,10 @@ export function Explorer({ footer, onChore, onUpload }: Props) {
     <>
       <div className="toolbar">
         <SearchBox className="grow" label={t("search")} value={search} onChange={setSearch} />
-        <IconButton icon={FilePlus} label={t("file.create")} onClick={create} />
-        <IconButton icon={UploadIcon} label={t("upload")} onClick={upload} />
+        <ForEditors>
+          <IconButton icon={FilePlus} label={t("file.create")} onClick={create} />
+          <IconButton icon={UploadIcon} label={t("upload")} onClick={upload} />
+        </ForEditors>
       </div>
       {search && <Results typed={search} />}
       <div className="column" hidden={!!search}>

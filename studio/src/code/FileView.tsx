@@ -48,6 +48,7 @@ export function FileView({ path }: { path: string }) {
         <Editor
           path={path}
           text={file.text}
+          isReadOnly={file.isReadOnly}
           target={target?.path === path ? target : undefined}
           onEdit={file.edit}
         />
@@ -61,7 +62,7 @@ export function FileView({ path }: { path: string }) {
           <span className="muted">{size(file.content.size)}</span>
         )}
         {file.content?.kind === "text" && !file.isDirty && (
-          <span className="muted">{t("saved")}</span>
+          <span className="muted">{t(file.isReadOnly ? "viewOnly" : "saved")}</span>
         )}
         {file.isDirty && !file.isInConflict && (
           <Button look="primary" busy={file.isSaving} onClick={file.save}>

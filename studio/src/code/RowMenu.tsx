@@ -1,5 +1,6 @@
 import { Download, Ellipsis, FilePlus, Pencil, Trash2 } from "lucide-react";
 import type { CSSProperties } from "react";
+import { ForEditors } from "../account/me.tsx";
 import { t } from "../i18n/index.ts";
 import { download } from "../lib/transfer.ts";
 import { useProject } from "../project/context.ts";
@@ -37,8 +38,10 @@ export function RowMenu({ row: { path, name, kind }, place, onChore, ...state }:
           onSelect={() => download(fileUrl(id, path), name)}
         />
       )}
-      <Item icon={Pencil} label={t("rename")} onSelect={chore("rename")} />
-      <Item icon={Trash2} label={t("delete")} danger onSelect={chore("remove")} />
+      <ForEditors>
+        <Item icon={Pencil} label={t("rename")} onSelect={chore("rename")} />
+        <Item icon={Trash2} label={t("delete")} danger onSelect={chore("remove")} />
+      </ForEditors>
     </Menu>
   );
 }

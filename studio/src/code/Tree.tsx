@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronDown, ChevronRight, File, FileSymlink } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useMemo, useRef, useState } from "react";
+import { useMay } from "../account/me.tsx";
 import { t } from "../i18n/index.ts";
 import { explain } from "../i18n/server.ts";
 import type { Chore } from "./Chores.tsx";
@@ -13,6 +14,7 @@ const ROW_HEIGHT = matchMedia("(pointer: coarse)").matches ? 36 : 26;
 
 export function Tree({ onChore }: { onChore(chore: Chore): void }) {
   const desk = useDesk();
+  const mayEdit = useMay("editor");
   const [expanded, setExpanded] = useState<ReadonlySet<string>>(new Set([""]));
   const [cursor, setCursor] = useState<string>();
   const [isMenuOpen, setMenuOpen] = useState(false);
@@ -65,8 +67,8 @@ export function Tree({ onChore }: { onChore(chore: Chore): void }) {
       Home: () => moveTo(0),
       End: () => moveTo(rows.length - 1),
       Enter: () => activate(row),
-      F2: () => onChore({ kind: "rename", path: row.path }),
-      Delete: () => onChore({ kind: "remove", path: row.path }),
+      F2: () => mayEdit && onChore({ kind: "rename", path: row.path }),
+      Delete: () => mayEdit && onChore({ kind: "remove", path: row.path }),
     }[event.key];
     if (action) event.preventDefault();
     action?.();
@@ -109,7 +111,7 @@ export function Tree({ onChore }: { onChore(chore: Chore): void }) {
               onContextMenu={(event) => {
                 event.preventDefault();
                 setCursor(row.path);
-                setMenuOpen(true);
+                setMenuOpen(mayEdit || row.kind !== "folder");
               }}
             >
               <Icon />
@@ -118,7 +120,7 @@ export function Tree({ onChore }: { onChore(chore: Chore): void }) {
           );
         })}
       </div>
-      {rows[at] && (
+      {rows[at] && (mayEdit || rows[at].kind !== "folder") && (
         <RowMenu
           row={rows[at]}
           place={{ top: at * ROW_HEIGHT, height: ROW_HEIGHT }}

@@ -1,6 +1,7 @@
 // One open file: its text, its draft, and saving without overwriting what was never seen.
 
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMay } from "../account/me.tsx";
 import { cache } from "../api/cache.ts";
 import { hasCode } from "../api/client.ts";
 import { useProject } from "../project/context.ts";
@@ -15,7 +16,9 @@ export function useEditing(path: string) {
   const desk = useDesk();
   const query = fileQuery(project, path);
   const { data: content, error } = useQuery(query);
-  const draft = desk.draftOf(path);
+  const isReadOnly = !useMay("editor");
+  // A draft from when a viewer was an editor is kept for when they are one again.
+  const draft = isReadOnly ? undefined : desk.draftOf(path);
 
   async function writeOver(known: Content | undefined, text: string): Promise<void> {
     const old = known?.kind === "text" ? known : undefined;
@@ -46,6 +49,7 @@ export function useEditing(path: string) {
   return {
     content,
     error,
+    isReadOnly,
     text: draft?.text ?? textOf(content),
     isDirty: !!draft,
     isSaving: saving.isPending,
@@ -58,7 +62,7 @@ export function useEditing(path: string) {
     },
     save() {
       const latest = desk.draftOf(path);
-      if (latest && !hasMoved && !saving.isPending) saving.mutate(latest.text);
+      if (latest && !isReadOnly && !hasMoved && !saving.isPending) saving.mutate(latest.text);
     },
     overwrite: () => draft && saving.mutate(draft.text),
     discard: () => desk.setDraft(path),

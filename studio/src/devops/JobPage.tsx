@@ -2,6 +2,7 @@
 
 import "../project/project.css";
 import { useEffect, useState } from "react";
+import { ForEditors } from "../account/me.tsx";
 import { refresh } from "../api/cache.ts";
 import { api, data, inProject } from "../api/client.ts";
 import { events, keepFollowing, streamed } from "../api/streams.ts";
@@ -73,7 +74,9 @@ export default function JobPage({ record, first }: { record: Project; first: Job
           ) : (
             <Sections>
               <JobView job={job} />
-              <Removal />
+              <ForEditors>
+                <Removal />
+              </ForEditors>
             </Sections>
           )}
         </div>

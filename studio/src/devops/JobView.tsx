@@ -1,6 +1,7 @@
 import "../chat/chat.css";
 import "./devops.css";
 import { useMutation } from "@tanstack/react-query";
+import { useMay } from "../account/me.tsx";
 import { api, inProject } from "../api/client.ts";
 import type { Schemas } from "../api/types.ts";
 import { useConversation } from "../chat/conversation.ts";
@@ -25,6 +26,7 @@ export function JobView({ job }: { job: Job }) {
       api.POST(`${JOB}/answers`, { ...inProject(id), body: { env } }),
   });
   const isOver = hasEnded(job);
+  const mayEdit = useMay("editor");
   return (
     <>
       {job.failure && (
@@ -32,7 +34,7 @@ export function JobView({ job }: { job: Job }) {
           {say(job.failure.reason, job.failure.message)}
         </Notice>
       )}
-      {job.questions.length > 0 && (
+      {job.questions.length > 0 && mayEdit && (
         <Section title={t("job.questions")}>
           <SecretForm
             secrets={job.questions}
@@ -61,7 +63,7 @@ export function JobView({ job }: { job: Job }) {
             <code className="muted">{commit?.slice(0, 8)}</code>
           </div>
         ))}
-        {!isOver && (
+        {!isOver && mayEdit && (
           <div>
             <Button busy={cancelling.isPending} onClick={() => cancelling.mutate()}>
               {t("job.cancel")}

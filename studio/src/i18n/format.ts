@@ -19,6 +19,8 @@ function amount(value: number, unit: string, maximumFractionDigits = 0): string 
   return number(value, { style: "unit", unit, maximumFractionDigits });
 }
 
+export const hours = (count: number) => amount(count, "hour", 1);
+
 export function size(bytes: number): string {
   if (bytes >= 1024 * MB) return amount(bytes / 1024 / MB, "gigabyte", 1);
   if (bytes >= MB) return amount(bytes / MB, "megabyte", bytes < 10 * MB ? 1 : 0);
@@ -29,8 +31,8 @@ export function duration(ms: number): string {
   const minutes = Math.floor(ms / 60_000);
   if (minutes < 1) return amount(ms / 1000, "second", ms < 10_000 ? 1 : 0);
   if (minutes < 60) return amount(minutes, "minute");
-  const hours = amount(Math.floor(minutes / 60), "hour");
-  return minutes % 60 ? `${hours} ${amount(minutes % 60, "minute")}` : hours;
+  const whole = amount(Math.floor(minutes / 60), "hour");
+  return minutes % 60 ? `${whole} ${amount(minutes % 60, "minute")}` : whole;
 }
 
 export function date(at: string | number, options: Intl.DateTimeFormatOptions): string {

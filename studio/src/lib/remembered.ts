@@ -28,8 +28,8 @@ export function remembered<T>(key: string, initial: T, storage = localStorage): 
 }
 
 /** Forgets every value whose key begins so. */
-export function forget(prefix: string): void {
-  for (const storage of [localStorage, sessionStorage]) {
+export function forget(prefix: string, storages = [localStorage, sessionStorage]): void {
+  for (const storage of storages) {
     const keys = Object.keys(storage).filter((key) => key.startsWith(prefix));
     for (const key of keys) storage.removeItem(key);
   }

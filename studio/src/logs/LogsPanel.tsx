@@ -3,6 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { CircleStop, Download, Play, RotateCw, ScrollText } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
+import { ForEditors } from "../account/me.tsx";
 import { refresh } from "../api/cache.ts";
 import { api } from "../api/client.ts";
 import type { Schemas } from "../api/types.ts";
@@ -38,9 +39,11 @@ export default function LogsPanel({ isShown }: { isShown: boolean }) {
   if (!current) {
     return (
       <Empty icon={ScrollText} title={t("services.none")} text={t("services.text")}>
-        <Link className="button" href={`/projects/${id}/settings`}>
-          {t("services.add")}
-        </Link>
+        <ForEditors>
+          <Link className="button" href={`/projects/${id}/settings`}>
+            {t("services.add")}
+          </Link>
+        </ForEditors>
       </Empty>
     );
   }
@@ -79,7 +82,7 @@ export default function LogsPanel({ isShown }: { isShown: boolean }) {
         {restarts > 0 && (
           <span className="muted wide-only">{t("service.restarts", { count: restarts })}</span>
         )}
-        {!isJob(current) && <Controls {...current} />}
+        <ForEditors>{!isJob(current) && <Controls {...current} />}</ForEditors>
       </div>
       {/* Deleting the files takes the logs too. */}
       <LogView

@@ -10,6 +10,7 @@ import {
   Tablet,
 } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
+import { ForEditors } from "../account/me.tsx";
 import { api, data, inProject } from "../api/client.ts";
 import { t } from "../i18n/index.ts";
 import { useProject } from "../project/context.ts";
@@ -82,7 +83,9 @@ export default function PreviewPanel() {
         {url && (
           <IconLink icon={ExternalLink} label={t("preview.newTab")} href={url} target="_blank" />
         )}
-        {port && <IconButton icon={Share2} label={t("share")} onClick={() => setSharing(true)} />}
+        <ForEditors>
+          {port && <IconButton icon={Share2} label={t("share")} onClick={() => setSharing(true)} />}
+        </ForEditors>
       </div>
       {port && isSharing && <Sharing port={port} onClose={() => setSharing(false)} />}
       <Stage

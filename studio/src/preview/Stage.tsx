@@ -4,6 +4,7 @@
 import { AppWindow } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
+import { useMay } from "../account/me.tsx";
 import { FixButton } from "../chat/FixButton.tsx";
 import { t } from "../i18n/index.ts";
 import { useSettled } from "../lib/time.ts";
@@ -63,6 +64,7 @@ function Absence({ port, isListening, isKnown }: Ports) {
       {t(`preview.see.${panel}`)}
     </Link>
   );
+  const mayEdit = useMay("editor");
   if (!isReady(sandbox)) return <NotReady />;
   if (!isKnown || (isListening && isAttended)) return <Empty title={t("loading")} />;
   if (isListening) {
@@ -78,8 +80,12 @@ function Absence({ port, isListening, isKnown }: Ports) {
       {hasCrashed && <FixButton error={t("chat.fix.down", { port })} />}
     </Empty>
   ) : (
-    <Empty icon={AppWindow} title={t("preview.none")} text={t("preview.none.text")}>
-      {linkTo("terminal")}
+    <Empty
+      icon={AppWindow}
+      title={t("preview.none")}
+      text={mayEdit ? t("preview.none.text") : undefined}
+    >
+      {mayEdit && linkTo("terminal")}
     </Empty>
   );
 }

@@ -2,6 +2,8 @@
 
 import { RotateCw, X } from "lucide-react";
 import { useState } from "react";
+import { Link } from "wouter";
+import { useMay } from "../account/me.tsx";
 import type { Code, Schemas } from "../api/types.ts";
 import { FixButton } from "../chat/FixButton.tsx";
 import { moment } from "../i18n/format.ts";
@@ -18,6 +20,7 @@ const NAMED_REASONS = [
   "unexpected_stop",
   "start_timeout",
   "region_full",
+  "quota_exceeded",
   "restore_failed",
 ] as const;
 
@@ -46,14 +49,22 @@ export function Banners({ isCutOff }: { isCutOff: boolean }) {
 function Failure({ reason, message }: Schemas["Failure"]) {
   const { sandbox } = useProject();
   const power = usePower();
-  // A paused sandbox that found the region full still has processes, which a restart would end.
+  // A paused sandbox that found no place still has processes, which a restart would end.
   const action = sandbox.state === "paused" ? "start" : "restart";
+  const mayAct = useMay("editor") || action === "start";
   const buttons = (
     <>
-      {reason === "restore_failed" && <Recovery />}
-      <Button icon={RotateCw} busy={power.isPending} onClick={() => power.mutate(action)}>
-        {actionLabel(action, sandbox)}
-      </Button>
+      {reason === "quota_exceeded" && (
+        <Link className="button" href="/team">
+          {t("quota.see")}
+        </Link>
+      )}
+      {mayAct && reason === "restore_failed" && <Recovery />}
+      {mayAct && (
+        <Button icon={RotateCw} busy={power.isPending} onClick={() => power.mutate(action)}>
+          {actionLabel(action, sandbox)}
+        </Button>
+      )}
     </>
   );
   return (

@@ -1,6 +1,7 @@
 // The code as a zip, with a look at what that leaves out.
 
 import { useQuery } from "@tanstack/react-query";
+import { ForEditors } from "../account/me.tsx";
 import { api, data, inProject } from "../api/client.ts";
 import { size } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
@@ -40,7 +41,9 @@ export function DownloadCode({ onClose }: { onClose(): void }) {
         </div>
       )}
       <div className="actions">
-        <Button onClick={save("archive")}>{t("archive.download")}</Button>
+        <ForEditors>
+          <Button onClick={save("archive")}>{t("archive.download")}</Button>
+        </ForEditors>
         <Button look="primary" onClick={save("download")}>
           {t("download")}
         </Button>

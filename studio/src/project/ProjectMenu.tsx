@@ -1,5 +1,6 @@
 import { Archive, ChevronDown, Copy, Download, FileArchive } from "lucide-react";
 import { useState } from "react";
+import { ForEditors } from "../account/me.tsx";
 import { GitDialog } from "../git/GitDialog.tsx";
 import { GitItem } from "../git/GitItem.tsx";
 import { t } from "../i18n/index.ts";
@@ -27,33 +28,37 @@ export function ProjectMenu() {
   return (
     <>
       <Menu align="start" trigger={trigger}>
-        <GitItem onSelect={() => show("git")} />
+        <ForEditors>
+          <GitItem onSelect={() => show("git")} />
+        </ForEditors>
         <Item
           icon={Download}
           label={t("download.code")}
           hint={t("download.code.hint")}
           onSelect={() => show("download")}
         />
-        <Item
-          icon={FileArchive}
-          label={t("archive.download")}
-          hint={t("archive.download.hint")}
-          onSelect={() => download(`/api/v1/projects/${id}/archive`)}
-        />
-        <Item
-          icon={Copy}
-          label={t("duplicate")}
-          hint={t("duplicate.hint")}
-          onSelect={() => show("duplicate")}
-        />
-        {!sandbox.archived && sandbox.state !== "not_started" && (
+        <ForEditors>
           <Item
-            icon={Archive}
-            label={t("archive.now")}
-            hint={t("archive.now.hint")}
-            onSelect={() => power.mutate("archive")}
+            icon={FileArchive}
+            label={t("archive.download")}
+            hint={t("archive.download.hint")}
+            onSelect={() => download(`/api/v1/projects/${id}/archive`)}
           />
-        )}
+          <Item
+            icon={Copy}
+            label={t("duplicate")}
+            hint={t("duplicate.hint")}
+            onSelect={() => show("duplicate")}
+          />
+          {!sandbox.archived && sandbox.state !== "not_started" && (
+            <Item
+              icon={Archive}
+              label={t("archive.now")}
+              hint={t("archive.now.hint")}
+              onSelect={() => power.mutate("archive")}
+            />
+          )}
+        </ForEditors>
       </Menu>
       {Shown && <Shown onClose={() => show(undefined)} />}
     </>

@@ -2,6 +2,7 @@ import "./project.css";
 import { PanelRight, SearchX, Sparkles, Unplug } from "lucide-react";
 import { lazy } from "react";
 import { Link, Redirect } from "wouter";
+import { useMay } from "../account/me.tsx";
 import { hasCode } from "../api/client.ts";
 import type { Project } from "../api/types.ts";
 import { isChatOpen } from "../chat/sending.ts";
@@ -14,7 +15,7 @@ import { Boundary } from "../shell/Boundary.tsx";
 import { Header, Plain } from "../shell/Header.tsx";
 import { useTitle } from "../shell/title.ts";
 import { IconButton } from "../ui/Button.tsx";
-import { Empty } from "../ui/Notice.tsx";
+import { Badge, Empty } from "../ui/Notice.tsx";
 import { useAttendance } from "./attendance.ts";
 import { Banners } from "./Banners.tsx";
 import { ProjectContext } from "./context.ts";
@@ -22,7 +23,7 @@ import { useLiveSandbox, useRecord } from "./live.ts";
 import { PowerMenu } from "./PowerMenu.tsx";
 import { describe, Progress } from "./Progress.tsx";
 import { ProjectMenu } from "./ProjectMenu.tsx";
-import { PANEL_NAMES, type PanelName } from "./panels.ts";
+import { type PanelName, usePanelNames } from "./panels.ts";
 import { StateBadge } from "./StateBadge.tsx";
 import { PanelTabs, Workspace } from "./Workspace.tsx";
 
@@ -32,6 +33,7 @@ const previewBeside = remembered("previewBeside", true);
 
 export function ProjectPage({ idOrName, panel }: { idOrName: string; panel?: string }) {
   const { data: record, error } = useRecord(idOrName);
+  const asked = usePanelNames().find((it) => it === panel) ?? "preview";
   const isGone = hasCode(error, "not_found");
   // An address by name would not outlive a change of name.
   if (record && record.id !== idOrName)
@@ -44,7 +46,7 @@ export function ProjectPage({ idOrName, panel }: { idOrName: string; panel?: str
     );
   }
   if (record && !isGone) {
-    return <Opened record={record} asked={PANEL_NAMES.find((it) => it === panel) ?? "preview"} />;
+    return <Opened record={record} asked={asked} />;
   }
   return (
     <Plain>
@@ -66,10 +68,11 @@ function Opened({ record, asked }: { record: Project; asked: PanelName }) {
   const { isAttended, attend } = attendance;
   const [hasRoom, isBeside] = [useStore(isWide), useStore(previewBeside)];
   const hasChat = useStore(isChatOpen);
+  const mayEdit = useMay("editor");
   const panel = hasRoom && asked === "chat" ? "preview" : asked;
   return (
     <ProjectContext value={{ ...record, sandbox, isAttended, attend }}>
-      <Header last={<PowerMenu />}>
+      <Header last={mayEdit ? <PowerMenu /> : <Badge tone="none">{t("viewOnly")}</Badge>}>
         <div className="row identity">
           <h1>
             <ProjectMenu />

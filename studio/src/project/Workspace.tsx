@@ -9,7 +9,7 @@ import { Boundary } from "../shell/Boundary.tsx";
 import { Split } from "../ui/Split.tsx";
 import type { Attendance } from "./attendance.ts";
 import { useProject } from "./context.ts";
-import { PANEL_NAMES, PANELS, type PanelName } from "./panels.ts";
+import { PANELS, type PanelName, usePanelNames } from "./panels.ts";
 
 interface Props {
   current: PanelName;
@@ -19,9 +19,10 @@ interface Props {
 export function PanelTabs({ current, attendance }: Props) {
   const { id } = useProject();
   const hasRoom = useStore(isWide);
+  const names = usePanelNames().filter((name) => name !== "chat" || !hasRoom);
   return (
     <nav className="panel-tabs" aria-label={t("panels")}>
-      {PANEL_NAMES.filter((name) => name !== "chat" || !hasRoom).map((name) => {
+      {names.map((name) => {
         const { icon: Icon, wakes } = PANELS[name];
         return (
           <Link
@@ -52,8 +53,8 @@ export function Workspace({ current, attendance, isSplit, hasChat }: Props & Lay
     name === current || (name === "preview" && isSplit) || (name === "chat" && hasChat);
   // Once shown, a panel stays mounted, and keeps its frame, its terminals or its undo history.
   const [seen, setSeen] = useState<PanelName[]>([]);
-  const mounted = PANEL_NAMES.filter((name) => seen.includes(name) || isShown(name));
-  if (mounted.length > seen.length) setSeen(mounted);
+  const mounted = usePanelNames().filter((name) => seen.includes(name) || isShown(name));
+  if (mounted.some((name) => !seen.includes(name))) setSeen(mounted);
 
   const render = (name: PanelName) => {
     const { Panel, wakes } = PANELS[name];

@@ -3,15 +3,35 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { refresh } from "../api/cache.ts";
-import { api, data, inProject } from "../api/client.ts";
+import { api, data, hasCode, inProject } from "../api/client.ts";
 import { events, keepFollowing, streamed } from "../api/streams.ts";
+import { currentTeam, inTeam, switchTeam } from "../api/team.ts";
 import type { Project, Sandbox, Schemas } from "../api/types.ts";
 import { useSettled } from "../lib/time.ts";
+
+async function read(idOrName: string): Promise<Project> {
+  try {
+    return await data(api.GET("/api/v1/projects/{project}", inProject(idOrName)));
+  } catch (error) {
+    if (hasCode(error, "not_found")) await followToItsTeam(idOrName);
+    throw error;
+  }
+}
+
+/** A link may lead to a project in another of the user's teams. */
+async function followToItsTeam(project: string): Promise<void> {
+  const found = await data(
+    api.GET("/api/v1/projects/{project}", { ...inProject(project), ...inTeam() }),
+  );
+  const params = { query: { project: found.id } };
+  const { team } = await data(api.GET("/api/v1/me", { params, ...inTeam() }));
+  if (team && team.id !== currentTeam()) await switchTeam(team.id);
+}
 
 export function useRecord(idOrName: string) {
   return useQuery({
     queryKey: ["project", idOrName],
-    queryFn: () => data(api.GET("/api/v1/projects/{project}", inProject(idOrName))),
+    queryFn: () => read(idOrName),
     // A page must not begin with the state that the last visit left.
     gcTime: 0,
   });
@@ -35,8 +55,8 @@ export function useLiveSandbox({ id, sandbox: first }: Project) {
           }
         } finally {
           setConnected(false);
-          // The project may have been removed, or the session ended.
-          if (!signal.aborted) refresh("project");
+          // The project may have been removed, the user's role changed or the session ended.
+          if (!signal.aborted) for (const key of ["project", "me"]) refresh(key);
         }
       }),
     [id],

@@ -12,6 +12,7 @@ import {
   SquareTerminal,
 } from "lucide-react";
 import { lazy } from "react";
+import { useMay } from "../account/me.tsx";
 import Preview from "../preview/PreviewPanel.tsx";
 
 /** Input in a panel that `wakes` resumes the sandbox. The others can be read while it sleeps. */
@@ -40,4 +41,11 @@ export const PANELS = {
 };
 
 export type PanelName = keyof typeof PANELS;
-export const PANEL_NAMES = Object.keys(PANELS) as PanelName[];
+
+const FOR_EDITORS: PanelName[] = ["terminal", "settings"];
+
+/** Those that the user's role opens. */
+export function usePanelNames(): PanelName[] {
+  const mayEdit = useMay("editor");
+  return (Object.keys(PANELS) as PanelName[]).filter((it) => mayEdit || !FOR_EDITORS.includes(it));
+}

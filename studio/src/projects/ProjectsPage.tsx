@@ -1,8 +1,9 @@
 import "./projects.css";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { Boxes, ChartLine, Plus, SearchX, Unplug } from "lucide-react";
+import { Boxes, Plus, SearchX, Unplug } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
+import { useMay } from "../account/me.tsx";
 import type { Project } from "../api/types.ts";
 import { useModel } from "../chat/model.ts";
 import { JobBadge } from "../devops/JobBadge.tsx";
@@ -33,11 +34,12 @@ export function ProjectsPage() {
   const [isImporting, setImporting] = useState(false);
   const [isDeploying, setDeploying] = useState(false);
   const hasModel = !!useModel()?.model;
+  const mayEdit = useMay("editor");
   const found = useMemo(() => {
     const wanted = fold(search.trim());
     return all?.filter(({ project }) => fold(project.name).includes(wanted));
   }, [all, search]);
-  const create = (
+  const create = mayEdit && (
     <>
       <Button look="quiet" onClick={() => setDeploying(true)}>
         {t("devops")}
@@ -50,14 +52,7 @@ export function ProjectsPage() {
   );
   return (
     <>
-      <Header
-        links={
-          <Link href="/usage" className="button quiet">
-            <ChartLine />
-            {t("panel.usage")}
-          </Link>
-        }
-      />
+      <Header />
       <main className="column">
         <div className="sheet column projects">
           <header className="row">
@@ -70,7 +65,7 @@ export function ProjectsPage() {
               </>
             )}
           </header>
-          {hasModel && <PromptBox />}
+          {hasModel && mayEdit && <PromptBox />}
           {found && <List key={search} projects={found} />}
           {!all && error && <Empty icon={Unplug} title={explain(error)} />}
           {all?.length === 0 && (

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Download, Ellipsis, ScrollText, Upload } from "lucide-react";
 import { useState } from "react";
+import { useMay } from "../account/me.tsx";
 import { api, data } from "../api/client.ts";
 import { moment } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
@@ -48,6 +49,7 @@ export function History({ subject }: { subject: Subject }) {
 function Row({ subject, release }: { subject: Subject; release: Release }) {
   const { number, state, has_image } = release;
   const [dialog, setDialog] = useState<"log" | "push">();
+  const mayEdit = useMay("editor");
   const close = () => setDialog(undefined);
   const returning = useMutation({
     mutationFn: () =>
@@ -69,7 +71,7 @@ function Row({ subject, release }: { subject: Subject; release: Release }) {
     <li>
       <strong>{t("release", { number })}</strong>
       <span className="muted clip grow">{moment(release.created_at)}</span>
-      {state === "retired" && has_image ? (
+      {state === "retired" && has_image && mayEdit ? (
         <Button busy={returning.isPending} onClick={() => returning.mutate()}>
           {t("release.return")}
         </Button>
@@ -86,7 +88,7 @@ function Row({ subject, release }: { subject: Subject; release: Release }) {
               hint={t("release.export.hint")}
               onSelect={() => download(addressOf(subject, `releases/${number}/image`))}
             />
-            <Item icon={Upload} label={t("push")} onSelect={() => setDialog("push")} />
+            {mayEdit && <Item icon={Upload} label={t("push")} onSelect={() => setDialog("push")} />}
           </>
         )}
       </Menu>

@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ExternalLink, Globe, ScrollText } from "lucide-react";
 import { useState } from "react";
+import { useMay } from "../account/me.tsx";
 import { inForm } from "../api/cache.ts";
 import { api, inProject } from "../api/client.ts";
 import type { Schemas } from "../api/types.ts";
@@ -29,6 +30,7 @@ export function Overview({ subject, review, error, isShown }: Props) {
   const { project, name, app, releases } = subject;
   const [latest] = releases;
   const hasNoCode = !!useProject().job;
+  const mayEdit = useMay("editor");
   const isBusy = latest !== undefined && isUnderway(latest);
   const options = {
     params: { ...inProject(project).params, query: { wait: false } },
@@ -56,7 +58,8 @@ export function Overview({ subject, review, error, isShown }: Props) {
       {latest && (isBusy || latest.failure) && (
         <Log subject={subject} build={latest.number} isShown={isShown} />
       )}
-      <div className="row spread" hidden={hasNoCode}>
+      {!mayEdit && !app?.release && <p className="muted">{t("publish.none")}</p>}
+      <div className="row spread" hidden={hasNoCode || !mayEdit}>
         <p className="muted" role="status">
           {isBusy
             ? t(`release.${latest.state}`)

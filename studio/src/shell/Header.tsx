@@ -1,51 +1,57 @@
 import "./shell.css";
 import { useMutation } from "@tanstack/react-query";
-import { CircleUserRound, LogOut } from "lucide-react";
-import type { ReactNode } from "react";
-import { Link } from "wouter";
-import { isSignedOut } from "../api/client.ts";
+import { CircleUserRound, LogOut, UserRound } from "lucide-react";
+import { type ReactNode, use } from "react";
+import { Link, useLocation } from "wouter";
+import { MeContext } from "../account/me.tsx";
+import { signOut } from "../account/session.ts";
 import { LANGUAGES, type Language, language, t } from "../i18n/index.ts";
-import { forget } from "../lib/remembered.ts";
 import { useStore } from "../lib/store.ts";
 import { IconButton } from "../ui/Button.tsx";
 import logo from "../ui/logo.svg";
 import { Choices, Item, Menu, Separator } from "../ui/Menu.tsx";
 import { THEMES, theme } from "../ui/theme.ts";
+import { Places } from "./Places.tsx";
 
 interface Props {
-  /** In place of the product's name. */
+  /** In place of the product's name, the team and the links. */
   children?: ReactNode;
-  /** Before the user's menu. */
-  links?: ReactNode;
-  /** After it, in the top right corner. */
+  /** After the user's menu, in the top right corner. */
   last?: ReactNode;
 }
 
-export function Header({ children, links, last }: Props) {
+export function Header({ children, last }: Props) {
+  const me = use(MeContext);
   return (
     <header className="header">
       <Link href="/" className="button quiet home" title={t("projects")}>
         <img src={logo} alt={t("projects")} width={22} height={22} />
         {!children && "Sablon"}
       </Link>
-      {children ?? <span className="grow" />}
-      {links}
+      {children ?? (me ? <Places /> : <span className="grow" />)}
       <UserMenu />
       {last}
     </header>
   );
 }
 
-async function signOut(): Promise<void> {
-  await fetch("/sign-out", { method: "POST" });
-  forget("project.");
-  location.assign("/");
-}
-
 function UserMenu() {
-  const leaving = useMutation({ mutationFn: signOut });
+  const user = use(MeContext)?.user;
+  const [, navigate] = useLocation();
+  const leaving = useMutation({ mutationFn: () => signOut("/") });
   return (
     <Menu trigger={<IconButton icon={CircleUserRound} label={t("preferences")} />}>
+      {user && (
+        <>
+          <Item
+            icon={UserRound}
+            label={t("account")}
+            hint={user.email ?? user.name}
+            onSelect={() => navigate("/account")}
+          />
+          <Separator />
+        </>
+      )}
       <Choices
         label={t("language")}
         value={language.get()}
@@ -59,7 +65,7 @@ function UserMenu() {
         choices={THEMES.map((name) => [name, t(`theme.${name}`)])}
         onChange={theme.set}
       />
-      {!useStore(isSignedOut) && (
+      {user && (
         <>
           <Separator />
           <Item icon={LogOut} label={t("signOut")} onSelect={leaving.mutate} />

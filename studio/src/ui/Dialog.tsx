@@ -47,7 +47,7 @@ function findOpener(): HTMLElement | null {
   return button ? document.getElementById(button) : focused;
 }
 
-interface AskProps extends DialogProps {
+export interface AskProps extends DialogProps {
   verb: string;
   danger?: boolean;
   disabled?: boolean;
@@ -55,26 +55,33 @@ interface AskProps extends DialogProps {
 }
 
 /** A form that closes once its action has succeeded, and otherwise shows why not. */
-export function Ask({ verb, danger, disabled, action, children, ...dialog }: AskProps) {
+export function Ask(props: AskProps) {
+  return (
+    <Dialog {...props}>
+      <AskForm {...props} onDone={props.onClose} />
+    </Dialog>
+  );
+}
+
+export function AskForm(props: AskProps & { onDone?(): void }) {
+  const { verb, danger, disabled, action, onDone, onClose, children } = props;
   const doing = useMutation({ mutationFn: action, meta: inForm });
   return (
-    <Dialog {...dialog}>
-      <Form onSubmit={(values) => doing.mutate(values, { onSuccess: dialog.onClose })}>
-        {children}
-        <Refusal error={doing.error} />
-        <div className="actions">
-          <Button onClick={dialog.onClose}>{t("cancel")}</Button>
-          <Button
-            type="submit"
-            look={danger ? "danger" : "primary"}
-            busy={doing.isPending}
-            disabled={disabled}
-          >
-            {verb}
-          </Button>
-        </div>
-      </Form>
-    </Dialog>
+    <Form onSubmit={(values) => doing.mutate(values, { onSuccess: onDone })}>
+      {children}
+      <Refusal error={doing.error} />
+      <div className="actions">
+        <Button onClick={onClose}>{t("cancel")}</Button>
+        <Button
+          type="submit"
+          look={danger ? "danger" : "primary"}
+          busy={doing.isPending}
+          disabled={disabled}
+        >
+          {verb}
+        </Button>
+      </div>
+    </Form>
   );
 }
 

@@ -69,6 +69,16 @@ export const Input = (props: FieldProps<"input">) => <Field tag="input" {...prop
 export const TextArea = (props: FieldProps<"textarea">) => <Field tag="textarea" {...props} />;
 export const Select = (props: FieldProps<"select">) => <Field tag="select" {...props} />;
 
+/** Its value is empty unless it is ticked. */
+export function Check({ label, ...props }: ComponentProps<"input"> & { label: string }) {
+  return (
+    <label className="row check">
+      <input type="checkbox" {...props} />
+      {label}
+    </label>
+  );
+}
+
 interface SearchProps extends Omit<ComponentProps<"input">, "onChange"> {
   label: string;
   onChange(text: string): void;

@@ -9,18 +9,15 @@ import type { Schemas } from "../api/types.ts";
 import { calendarDay, decimal, duration, money, number } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { download } from "../lib/transfer.ts";
-import { Header } from "../shell/Header.tsx";
-import { useTitle } from "../shell/title.ts";
+import { Page } from "../shell/Page.tsx";
 import { Button } from "../ui/Button.tsx";
 import { Refusal } from "../ui/Form.tsx";
-import { Sections } from "../ui/Section.tsx";
 import { Tab } from "../ui/Tab.tsx";
 import { DAYS, period } from "./period.ts";
 
 const GROUPINGS = ["project", "label", "day"] as const;
 
 export default function UsagePage() {
-  useTitle(t("panel.usage"));
   const [by, groupBy] = useState<Schemas["Grouping"]>("project");
   const params = { query: { by, ...period() } };
   const { data: usage, error } = useQuery({
@@ -34,42 +31,27 @@ export default function UsagePage() {
     onSuccess: (csv) => download(`data:text/csv,${encodeURIComponent(csv)}`, `usage-by-${by}.csv`),
   });
   return (
-    <>
-      <Header />
-      <main className="column">
-        <div className="sheet column panel">
-          <Sections>
-            <header>
-              <h1 className="page-title">{t("panel.usage")}</h1>
-              <p className="muted">{t("usage.all.text", { count: DAYS })}</p>
-            </header>
-            <div className="stack">
-              <div className="row">
-                <div className="strip">
-                  {GROUPINGS.map((it) => (
-                    <Tab
-                      key={it}
-                      name={t(`usage.by.${it}`)}
-                      isCurrent={it === by}
-                      onSelect={() => groupBy(it)}
-                    />
-                  ))}
-                </div>
-                <Button
-                  icon={Download}
-                  busy={exporting.isPending}
-                  onClick={() => exporting.mutate()}
-                >
-                  CSV
-                </Button>
-              </div>
-              <Refusal error={error} />
-              {usage && <Ledger {...usage} />}
-            </div>
-          </Sections>
+    <Page title={t("panel.usage")} text={t("usage.all.text", { count: DAYS })}>
+      <div className="stack">
+        <div className="row">
+          <div className="strip">
+            {GROUPINGS.map((it) => (
+              <Tab
+                key={it}
+                name={t(`usage.by.${it}`)}
+                isCurrent={it === by}
+                onSelect={() => groupBy(it)}
+              />
+            ))}
+          </div>
+          <Button icon={Download} busy={exporting.isPending} onClick={() => exporting.mutate()}>
+            CSV
+          </Button>
         </div>
-      </main>
-    </>
+        <Refusal error={error} />
+        {usage && <Ledger {...usage} />}
+      </div>
+    </Page>
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { ArrowLeft, Redo2, Trash2, Undo2 } from "lucide-react";
 import { useState } from "react";
+import { ForEditors } from "../account/me.tsx";
 import { api } from "../api/client.ts";
 import { t } from "../i18n/index.ts";
 import { useProject } from "../project/context.ts";
@@ -42,10 +43,12 @@ export function VersionView({ version, current, onRestore, onBack }: Props) {
         <h2 className="grow clip" title={titleOf(version)}>
           {titleOf(version)}
         </h2>
-        <IconButton icon={Trash2} label={t("version.remove")} onClick={() => setRemoving(true)} />
-        <Button icon={isAhead ? Redo2 : Undo2} busy={restoring.isPending} onClick={restore}>
-          {t(isAhead ? "version.forward" : "version.back")}
-        </Button>
+        <ForEditors>
+          <IconButton icon={Trash2} label={t("version.remove")} onClick={() => setRemoving(true)} />
+          <Button icon={isAhead ? Redo2 : Undo2} busy={restoring.isPending} onClick={restore}>
+            {t(isAhead ? "version.forward" : "version.back")}
+          </Button>
+        </ForEditors>
       </div>
       <div className="scroll stack changes">
         {kept.length > 0 && (

@@ -1,6 +1,7 @@
 import "./versions.css";
 import { History, Plus } from "lucide-react";
 import { useState } from "react";
+import { ForEditors } from "../account/me.tsx";
 import { api, data, inProject } from "../api/client.ts";
 import { moment } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
@@ -43,7 +44,13 @@ export default function VersionsPanel({ isShown }: { isShown: boolean }) {
           <div className="column">
             <div className="toolbar">
               <h2 className="grow clip">{t("panel.versions")}</h2>
-              <IconButton icon={Plus} label={t("versions.save")} onClick={() => setSaving(true)} />
+              <ForEditors>
+                <IconButton
+                  icon={Plus}
+                  label={t("versions.save")}
+                  onClick={() => setSaving(true)}
+                />
+              </ForEditors>
             </div>
             <ol className="scroll">
               {versions.map((it) => (
@@ -61,7 +68,9 @@ export default function VersionsPanel({ isShown }: { isShown: boolean }) {
         </Split>
       ) : (
         <Empty icon={History} title={t("versions.none")} text={t("versions.none.text")}>
-          <Button onClick={() => setSaving(true)}>{t("versions.save")}</Button>
+          <ForEditors>
+            <Button onClick={() => setSaving(true)}>{t("versions.save")}</Button>
+          </ForEditors>
         </Empty>
       )}
       {isSaving && (

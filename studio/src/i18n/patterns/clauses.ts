@@ -30,6 +30,8 @@ export const clauses = {
   disk_mb: "Le disque, en Mo,",
   cpus: "Le nombre de processeurs",
   pause_after: "Le délai de mise en veille",
+  expires_in: "La durée de validité",
+  monthly_hours: "Le nombre d'heures",
   setup: "de préparation",
   install: "d'installation",
 

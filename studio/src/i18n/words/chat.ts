@@ -3,6 +3,7 @@ import type { Words } from "./index.ts";
 export const chat = {
   "panel.chat": ["Assistant", "Assistant"],
   "chat.show": ["Show the assistant", "Afficher l'assistant"],
+  "chat.unused": ["No conversation yet", "Aucune conversation pour l'instant"],
   "chat.empty": ["What shall we build?", "Que construisons-nous ?"],
   "chat.empty.text": [
     "Describe it, and watch it appear in the preview. Every turn can be undone.",
@@ -85,6 +86,10 @@ export const chat = {
 
   model: ["The assistant's model", "Modèle de l'assistant"],
   "model.none": ["No model is connected", "Aucun modèle n'est connecté"],
+  "model.none.ask": [
+    "Ask the server's operator to connect one. Everything else works without.",
+    "Demandez à l'opérateur du serveur d'en connecter un. Tout le reste fonctionne sans.",
+  ],
   "model.none.text": [
     "The assistant needs one from Anthropic, OpenAI, Gemini or Ollama. Everything else works without.",
     "L'assistant a besoin d'un modèle d'Anthropic, OpenAI, Gemini ou Ollama. Tout le reste fonctionne sans.",

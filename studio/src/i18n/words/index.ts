@@ -1,5 +1,7 @@
 // All that the Studio says, in English and then in French. A pair cannot lack a language.
 
+import { account } from "./account.ts";
+import { admin } from "./admin.ts";
 import { chat } from "./chat.ts";
 import { code } from "./code.ts";
 import { devops } from "./devops.ts";
@@ -10,6 +12,7 @@ import { policies } from "./policies.ts";
 import { publish } from "./publish.ts";
 import { sandbox } from "./sandbox.ts";
 import { settings } from "./settings.ts";
+import { team } from "./team.ts";
 import { transfers } from "./transfers.ts";
 import { usage } from "./usage.ts";
 import { versions } from "./versions.ts";
@@ -29,5 +32,8 @@ export const words = {
   ...usage,
   ...versions,
   ...transfers,
+  ...account,
+  ...team,
+  ...admin,
   ...errors,
 };

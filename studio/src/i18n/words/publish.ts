@@ -158,4 +158,27 @@ export const publish = {
     "Its address, history, variables and data are deleted for good.",
     "Son adresse, son historique, ses variables et ses données sont définitivement supprimés.",
   ],
+
+  "publish.none": ["Nothing is published.", "Rien n'est publié."],
+  domains: ["Domains", "Domaines"],
+  "domains.text": [
+    "Serve the app at a name of your own too.",
+    "Servez aussi l'application sous un nom qui vous appartient.",
+  ],
+  "domains.new": ["A domain of yours", "Un de vos domaines"],
+  "domains.add": ["Add the domain", "Ajouter le domaine"],
+  "domain.unverified": ["Waiting for DNS", "En attente du DNS"],
+  "domain.uncertified": ["No certificate yet", "En attente du certificat"],
+  "domain.ready": ["Ready", "Prêt"],
+  "domain.check": ["Check {{name}} again", "Vérifier {{name}} de nouveau"],
+  "domain.records": [
+    "Add the CNAME record at your DNS provider. A name that can have none, such as example.com, takes the TXT record, and the same addresses as the host in its value. Remove any such record that names another app.",
+    "Ajoutez l'enregistrement CNAME chez votre hébergeur DNS. Un nom qui ne peut pas en avoir, comme example.com, prend l'enregistrement TXT et les mêmes adresses que l'hôte indiqué dans sa valeur. Retirez ceux qui désignent une autre application.",
+  ],
+  "domain.record.name": ["Name of the {{kind}} record", "Nom de l'enregistrement {{kind}}"],
+  "domain.record.value": ["Value of the {{kind}} record", "Valeur de l'enregistrement {{kind}}"],
+  "domain.remove.text": [
+    "The app stops answering at this name, and keeps its other addresses.",
+    "L'application ne répondra plus sous ce nom. Elle garde ses autres adresses.",
+  ],
 } satisfies Words;

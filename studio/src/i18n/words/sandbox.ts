@@ -46,6 +46,7 @@ export const sandbox = {
   "reason.unexpected_stop": ["Unexpected stop", "Arrêt inattendu"],
   "reason.start_timeout": ["The start took too long", "Démarrage trop long"],
   "reason.region_full": ["The region is at full capacity", "La région est à pleine capacité"],
+  "reason.quota_exceeded": ["The team is at its quota", "L'équipe a atteint son quota"],
   "reason.restore_failed": ["The archive cannot be restored", "Restauration impossible"],
   "reason.else": ["The sandbox cannot run", "La sandbox ne peut pas démarrer"],
 

@@ -1,0 +1,168 @@
+import type { Words } from "./index.ts";
+
+export const team = {
+  team: ["Team", "Équipe"],
+  teams: ["Teams", "Équipes"],
+  "team.current": ["Team: {{name}}", "Équipe : {{name}}"],
+  "team.text": ["Your role here is {{role}}. {{may}}", "Votre rôle ici : {{role}}. {{may}}"],
+  "team.none": ["You are not in a team", "Vous ne faites partie d'aucune équipe"],
+  "team.none.text": [
+    "Projects belong to teams. Ask a team's owner to invite {{email}}, and open the link that they give you.",
+    "Les projets appartiennent à des équipes. Demandez au propriétaire de l'une d'elles d'inviter {{email}}, puis ouvrez le lien reçu.",
+  ],
+  "team.leave": ["Leave the team", "Quitter l'équipe"],
+  "team.leave.text": [
+    "Its projects stay with it, and your tokens for it stop working. Coming back takes an invitation.",
+    "Elle garde ses projets, et vos jetons n'y fonctionneront plus. Il faudra une invitation pour revenir.",
+  ],
+  overview: ["Overview", "Vue d'ensemble"],
+  viewOnly: ["View only", "Lecture seule"],
+  expiresOn: ["expires {{day}}", "expire le {{day}}"],
+  shownOnce: [
+    "Copy it now. It will not be shown again.",
+    "Copiez-le maintenant : il ne sera plus affiché.",
+  ],
+  you: ["you", "vous"],
+
+  role: ["Role", "Rôle"],
+  "role.of": ["Role of {{name}}", "Rôle de {{name}}"],
+  "role.viewer": ["Viewer", "Lecteur"],
+  "role.viewer.text": [
+    "Viewers open projects and read their files, and change nothing.",
+    "Un lecteur ouvre les projets et lit leurs fichiers, sans rien modifier.",
+  ],
+  "role.editor": ["Editor", "Éditeur"],
+  "role.editor.text": [
+    "Editors make, change, publish and remove projects.",
+    "Un éditeur crée, modifie, publie et supprime des projets.",
+  ],
+  "role.owner": ["Owner", "Propriétaire"],
+  "role.owner.text": [
+    "Owners work on projects, and manage members, tokens and webhooks.",
+    "Un propriétaire travaille sur les projets et gère les membres, les jetons et les webhooks.",
+  ],
+  "role.operator": ["Operator", "Opérateur"],
+  "role.operator.text": [
+    "Operators run the server, and may act in any team.",
+    "Un opérateur gère le serveur et peut agir dans toutes les équipes.",
+  ],
+
+  quota: ["Quota", "Quota"],
+  "quota.text": ["The server's operator sets it.", "C'est l'opérateur du serveur qui le fixe."],
+  "quota.see": ["See the quota", "Voir le quota"],
+  "quota.running": ["Running", "En marche"],
+  "quota.running.field": ["Running at once", "Sandboxes en marche"],
+  "quota.disk_mb": ["Disks", "Disques"],
+  "quota.disk_mb.field": ["Disks, in MB", "Disques, en Mo"],
+  "quota.monthly_hours": ["This month", "Ce mois-ci"],
+  "quota.monthly_hours.field": ["Hours a month", "Heures par mois"],
+  noLimit: ["no limit", "sans limite"],
+  outOf: ["of {{limit}}", "sur {{limit}}"],
+
+  members: ["Members", "Membres"],
+  "members.none": ["No members yet. Invite an owner.", "Aucun membre. Invitez un propriétaire."],
+  "members.remove.text": [
+    "They lose access to the team's projects at once, and their tokens for it stop working.",
+    "Cette personne perd aussitôt l'accès aux projets de l'équipe, et ses jetons n'y fonctionnent plus.",
+  ],
+  invitations: ["Invitations", "Invitations"],
+  "invitations.none": ["None is waiting.", "Aucune n'est en attente."],
+  "invitations.withdraw": [
+    "Withdraw the invitation of {{email}}",
+    "Retirer l'invitation de {{email}}",
+  ],
+  "invitations.withdraw.text": ["Its link stops working.", "Son lien ne fonctionnera plus."],
+  invite: ["Invite someone", "Inviter quelqu'un"],
+  "invite.text": [
+    "Sablon sends no mail: you get a link to pass on.",
+    "Sablon n'envoie pas d'e-mail : vous obtenez un lien à transmettre.",
+  ],
+  "invite.verb": ["Make the link", "Créer le lien"],
+  "invite.link": ["Invitation link", "Lien d'invitation"],
+  "invite.link.text": [
+    "Copy it now, and pass it on. It works once, within a week.",
+    "Copiez-le maintenant et transmettez-le. Il sert une fois, dans la semaine.",
+  ],
+
+  tokens: ["Tokens", "Jetons"],
+  "tokens.all": [
+    "For programs. These are the whole team's.",
+    "Pour les programmes. Voici ceux de toute l'équipe.",
+  ],
+  "tokens.own": [
+    "For programs. These are yours, in this team.",
+    "Pour les programmes. Voici les vôtres, dans cette équipe.",
+  ],
+  "tokens.none": ["No tokens.", "Aucun jeton."],
+  token: ["Token", "Jeton"],
+  "token.new": ["New token", "Nouveau jeton"],
+  "token.new.text": [
+    "It acts for you, and is never stronger than you are.",
+    "Il agit en votre nom, et n'a jamais plus de droits que vous.",
+  ],
+  "token.kind": ["For", "Usage"],
+  "token.api": ["API, CLI and MCP", "API, CLI et MCP"],
+  "token.e2b": ["E2B's SDKs", "SDK d'E2B"],
+  "token.metrics": ["Metrics", "Métriques"],
+  "token.project": ["Only for the project", "Limité au projet"],
+  "token.oneProject": ["one project", "un seul projet"],
+  "token.lifetime": ["Valid for", "Durée de validité"],
+  "token.lifetime.api": [
+    "Such as 15m, 30d or never. By default 90 days, or an hour for one project.",
+    "Par exemple 15m, 30d ou never. Par défaut 90 jours, ou une heure pour un seul projet.",
+  ],
+  "token.lifetime.else": [
+    "Such as 15m or 30d. By default, until it is revoked.",
+    "Par exemple 15m ou 30d. Par défaut, jusqu'à sa révocation.",
+  ],
+  "token.lasting": ["does not expire", "n'expire pas"],
+  "token.revoke": ["Revoke {{name}}", "Révoquer {{name}}"],
+  "token.revoke.verb": ["Revoke", "Révoquer"],
+  "token.revoke.text": [
+    "It stops working at once, and so do the tokens that it made.",
+    "Il cesse aussitôt de fonctionner, tout comme les jetons qu'il a créés.",
+  ],
+
+  webhooks: ["Webhooks", "Webhooks"],
+  "webhooks.text": [
+    "Each receives a signed POST for every event.",
+    "Chacun reçoit un POST signé à chaque événement.",
+  ],
+  "webhooks.none": ["No webhooks.", "Aucun webhook."],
+  "webhook.new": ["New webhook", "Nouveau webhook"],
+  "webhook.new.text": [
+    "An event is sent again, for three days, until it is answered with 2xx.",
+    "Un événement est renvoyé pendant trois jours, jusqu'à une réponse 2xx.",
+  ],
+  "webhook.url": ["Address", "Adresse"],
+  "webhook.events": ["Events", "Événements"],
+  "webhook.state": ["Changes of state", "Changements d'état"],
+  "webhook.usage": ["Running time", "Temps d'exécution"],
+  "webhook.allTeams": ["From every team", "De toutes les équipes"],
+  "webhook.secret": ["Signing secret", "Secret de signature"],
+  "webhook.remove.text": [
+    "The events that wait for it are dropped.",
+    "Les événements qui l'attendent sont abandonnés.",
+  ],
+  deliveries: ["Deliveries", "Envois"],
+  "deliveries.none": ["No events yet.", "Aucun événement pour l'instant."],
+  "delivery.done": ["Delivered", "Remis"],
+  "delivery.waiting": ["Waiting", "En attente"],
+  "delivery.abandoned": ["Given up", "Abandonné"],
+  "delivery.attempts_one": ["{{count}} attempt", "{{count}} tentative"],
+  "delivery.attempts_other": ["{{count}} attempts", "{{count}} tentatives"],
+
+  audit: ["Audit log", "Journal d'audit"],
+  "audit.text": [
+    "Who did what in this team, the newest first, with the server's answer.",
+    "Qui a fait quoi dans cette équipe, du plus récent au plus ancien, avec la réponse du serveur.",
+  ],
+  "audit.whole": [
+    "Every team's entries, with sign-ins and what operators did.",
+    "Les entrées de toutes les équipes, avec les connexions et les actions des opérateurs.",
+  ],
+  "audit.none": ["No entries yet.", "Aucune entrée pour l'instant."],
+  "audit.stranger": ["not signed in", "sans session"],
+  "audit.token": ["token {{token}}", "jeton {{token}}"],
+  "audit.times": ["{{count}} times", "{{count}} fois"],
+} satisfies Words;
