@@ -23,7 +23,9 @@ async function followToItsTeam(project: string): Promise<void> {
   const found = await data(
     api.GET("/api/v1/projects/{project}", { ...inProject(project), ...inTeam() }),
   );
-  const params = { query: { project: found.id } };
+  // A name means nothing outside its team.
+  if (found.id !== project) return;
+  const params = { query: { project } };
   const { team } = await data(api.GET("/api/v1/me", { params, ...inTeam() }));
   if (team && team.id !== currentTeam()) await switchTeam(team.id);
 }

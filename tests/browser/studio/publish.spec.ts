@@ -14,6 +14,10 @@ const en = {
   cancelled: "Publishing was cancelled.",
   failed: /Release 3 did not go live.*The build command failed with code 9/,
   putBack: "Put back",
+  domain: "A domain of yours",
+  notADomain: /"https:\/\/shop" is not a domain/,
+  record: "Value of the CNAME record",
+  remove: "Remove",
   unpublish: "Unpublish",
   gone: "No app is published here",
 };
@@ -27,6 +31,10 @@ const fr: typeof en = {
   cancelled: "La publication a été annulée.",
   failed: /La publication 3 n'a pas été mise en ligne.*de construction a échoué avec le code 9/,
   putBack: "Remettre en ligne",
+  domain: "Un de vos domaines",
+  notADomain: /https:\/\/shop\s» n'est pas un domaine/,
+  record: "Valeur de l'enregistrement CNAME",
+  remove: "Retirer",
   unpublish: "Mettre hors ligne",
   gone: "Aucune application n'est publiée ici",
 };
@@ -65,6 +73,14 @@ inBothLanguages(({ locale }) => {
       }).toPass();
     await shows("first");
     await page.bringToFront();
+
+    await studio.submit({ [words.domain]: "https://shop" });
+    await expect(studio.banner).toContainText(words.notADomain);
+    await studio.submit({ [words.domain]: "Shop.Example.com" });
+    await expect(studio.field(words.record)).toHaveValue(new URL(address).hostname);
+    await studio.button(`${words.remove} shop.example.com`).click();
+    await studio.button(words.remove, studio.dialog).click();
+    await expect(studio.field(words.record)).toBeHidden();
 
     const publishWith = async (command: string) => {
       const field = page.getByRole("textbox", { name: words.build, exact: true });

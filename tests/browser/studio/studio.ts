@@ -41,6 +41,22 @@ export class Studio {
     return within.getByRole("button", { name, exact: true });
   }
 
+  field(name: string): Locator {
+    return this.page.getByLabel(name, { exact: true });
+  }
+
+  /** Fills the fields, by their labels, and sends their form. */
+  async submit(values: Record<string, string>): Promise<void> {
+    for (const [label, value] of Object.entries(values)) await this.field(label).fill(value);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Chooses from the menu that the button opens. */
+  async choose(button: string, item: string): Promise<void> {
+    await this.button(button).click();
+    await this.page.getByRole("menu").getByText(item, { exact: true }).click();
+  }
+
   file(name: string): Locator {
     return this.page.getByRole("treeitem", { name, exact: true });
   }
@@ -86,19 +102,42 @@ export class Studio {
   }
 }
 
-export const test = base.extend<{ studio: Studio }>({
+/** What goes wrong in the Studio's own code, as it happens. */
+function watch(page: Page, faults: string[]): void {
+  page.on(
+    "pageerror",
+    ({ stack = "" }) => stack.includes(`${origin}/assets`) && faults.push(stack),
+  );
+  page.on(
+    "console",
+    (line) => /Content.Security.Policy/.test(line.text()) && faults.push(line.text()),
+  );
+}
+
+interface Fixtures {
+  /** Signed in as the administrator. */
+  studio: Studio;
+  /** Opens a browser in which nobody has signed in. */
+  stranger(words?: Words): Promise<Studio>;
+}
+
+export const test = base.extend<Fixtures>({
   studio: async ({ page, locale }, use) => {
     const faults: string[] = [];
-    page.on(
-      "pageerror",
-      ({ stack = "" }) => stack.includes(`${origin}/assets`) && faults.push(stack),
-    );
-    page.on(
-      "console",
-      (line) => /Content.Security.Policy/.test(line.text()) && faults.push(line.text()),
-    );
+    watch(page, faults);
     await page.goto((await link(["login"])).href);
     await use(new Studio(page, LANGUAGES[locale?.startsWith("fr") ? "fr" : "en"]));
+    expect(faults).toEqual([]);
+  },
+  stranger: async ({ browser }, use) => {
+    const [faults, pages]: [string[], Page[]] = [[], []];
+    await use(async (words = LANGUAGES.en) => {
+      const page = await (await browser.newContext({ locale: words.locale })).newPage();
+      watch(page, faults);
+      pages.push(page);
+      return new Studio(page, words);
+    });
+    for (const page of pages) await page.context().close();
     expect(faults).toEqual([]);
   },
 });

@@ -77,6 +77,10 @@ export const publish = {
     "{name} ressemble à un secret et n'est pas passé en ARG. Utilisez RUN {option}.",
   "Only /data outlives a release, and not the image's VOLUME {path}.":
     "Seul /data survit à une publication, et non le VOLUME {path} de l'image.",
+
+  '"{text}" is not a domain. Write one like shop.example.com, with no scheme, port, path or wildcard.': "« {text} » n'est pas un domaine. Écrivez-le comme shop.example.com, sans protocole, port, chemin ni joker.",
+  "Names under {kept} are not for apps to choose. Use a domain of your own.": "Les noms sous {kept} sont réservés. Utilisez un domaine qui vous appartient.",
+  "An app has at most {most} domains. Remove one first.": "Une application a au plus {most} domaines. Retirez-en un d'abord.",
 };
 
 export const buildSteps = {
