@@ -80,6 +80,8 @@ export const publish = {
 
   '"{text}" is not a domain. Write one like shop.example.com, with no scheme, port, path or wildcard.': "« {text} » n'est pas un domaine. Écrivez-le comme shop.example.com, sans protocole, port, chemin ni joker.",
   "Names under {kept} are not for apps to choose. Use a domain of your own.": "Les noms sous {kept} sont réservés. Utilisez un domaine qui vous appartient.",
+  "The operator's certificate does not cover {name}. Ask for one that does.":
+    "Le certificat de l'opérateur ne couvre pas {name}. Demandez-en un qui le couvre.",
   "An app has at most {most} domains. Remove one first.": "Une application a au plus {most} domaines. Retirez-en un d'abord.",
 };
 

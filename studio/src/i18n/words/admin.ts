@@ -21,8 +21,8 @@ export const admin = {
 
   image: ["Image", "Image"],
   "image.text": [
-    "New containers are made from it. Those that exist keep theirs.",
-    "Les nouveaux conteneurs en sont issus. Ceux qui existent gardent la leur.",
+    "Sandboxes start from it. One that runs or is paused keeps its own until it restarts.",
+    "Les sandboxes démarrent à partir d'elle. En marche ou en pause, elles gardent la leur jusqu'au redémarrage.",
   ],
   "image.default": ["The default image", "L'image par défaut"],
   "image.layout": ["An image that was uploaded", "Une image téléversée"],
