@@ -44,6 +44,14 @@ impl Accounts {
         if let Some(code) = invitation {
             self.invitation(code, from).await?;
         }
+        // A browser keeps the cookie of a session that has ended, and then means to sign in.
+        let session = match session {
+            Some(session) => match self.by_session(session, from).await {
+                Err(error) if error.code == Code::Unauthorized => None,
+                found => found.map(|_| Some(session))?,
+            },
+            None => None,
+        };
         // Only that session's holder could have made this, so a ticket that is planted connects nothing.
         let connects = session.map(|session| derived(session, &secret)).unwrap_or_default();
         let ticket = format!("{secret}.{connects}.{}", invitation.unwrap_or_default());

@@ -82,6 +82,9 @@ export const publish = {
   "Names under {kept} are not for apps to choose. Use a domain of your own.": "Les noms sous {kept} sont réservés. Utilisez un domaine qui vous appartient.",
   "The operator's certificate does not cover {name}. Ask for one that does.":
     "Le certificat de l'opérateur ne couvre pas {name}. Demandez-en un qui le couvre.",
+  "Its certificate is on its way.": "Son certificat est en cours d'émission.",
+  "No certificate was issued: {cause}. It is ordered again by {next}.":
+    "Aucun certificat n'a été émis : {cause}. Il sera redemandé d'ici {next}.",
   "An app has at most {most} domains. Remove one first.": "Une application a au plus {most} domaines. Retirez-en un d'abord.",
 };
 
