@@ -47,7 +47,8 @@ export const accounts = {
   "Choose at least one kind of event.": "Choisissez au moins un type d'événement.",
   "A webhook's address begins with https:// or http://, has no password, and is at most 2,048 bytes long.":
     "L'adresse d'un webhook commence par https:// ou http://, n'a pas de mot de passe et fait au plus 2 048 octets.",
-  "{host} has no public address. Only an operator may use a private one.": "{host} n'a pas d'adresse publique. Seul un opérateur peut en utiliser une privée.",
+  "{host} has no public address. Only an operator may use a private one.":
+    "{host} n'a pas d'adresse publique. Seul un opérateur peut en utiliser une privée.",
   "It answered {status}.": "Il a répondu {status}.",
   "It could not be reached: {cause}.": "Il est injoignable : {cause}.",
 };

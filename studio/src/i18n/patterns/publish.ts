@@ -78,14 +78,17 @@ export const publish = {
   "Only /data outlives a release, and not the image's VOLUME {path}.":
     "Seul /data survit à une publication, et non le VOLUME {path} de l'image.",
 
-  '"{text}" is not a domain. Write one like shop.example.com, with no scheme, port, path or wildcard.': "« {text} » n'est pas un domaine. Écrivez-le comme shop.example.com, sans protocole, port, chemin ni joker.",
-  "Names under {kept} are not for apps to choose. Use a domain of your own.": "Les noms sous {kept} sont réservés. Utilisez un domaine qui vous appartient.",
+  '"{text}" is not a domain. Write one like shop.example.com, with no scheme, port, path or wildcard.':
+    "« {text} » n'est pas un domaine. Écrivez-le comme shop.example.com, sans protocole, port, chemin ni joker.",
+  "Names under {kept} are not for apps to choose. Use a domain of your own.":
+    "Les noms sous {kept} sont réservés. Utilisez un domaine qui vous appartient.",
   "The operator's certificate does not cover {name}. Ask for one that does.":
     "Le certificat de l'opérateur ne couvre pas {name}. Demandez-en un qui le couvre.",
   "Its certificate is on its way.": "Son certificat est en cours d'émission.",
   "No certificate was issued: {cause}. It is ordered again by {next}.":
     "Aucun certificat n'a été émis : {cause}. Il sera redemandé d'ici {next}.",
-  "An app has at most {most} domains. Remove one first.": "Une application a au plus {most} domaines. Retirez-en un d'abord.",
+  "An app has at most {most} domains. Remove one first.":
+    "Une application a au plus {most} domaines. Retirez-en un d'abord.",
 };
 
 export const buildSteps = {
