@@ -19,7 +19,7 @@ export function Gauge({ title, value, limit, format }: Measure) {
         <h3>{title}</h3>
         <strong>{format(value)}</strong>{" "}
         <span className="muted">
-          {limit == null ? t("noLimit") : t("outOf", { limit: format(limit) })}
+          {limit == null ? `· ${t("noLimit")}` : t("outOf", { limit: format(limit) })}
         </span>
       </figcaption>
       <div className="meter">

@@ -54,7 +54,9 @@ export class Studio {
   /** Chooses from the menu that the button opens. */
   async choose(button: string, item: string): Promise<void> {
     await this.button(button).click();
-    await this.page.getByRole("menu").getByText(item, { exact: true }).click();
+    const named = { name: item, exact: true };
+    const { page } = this;
+    await page.getByRole("menuitem", named).or(page.getByRole("menuitemradio", named)).click();
   }
 
   file(name: string): Locator {
