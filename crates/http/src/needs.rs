@@ -50,7 +50,8 @@ impl Need {
             _ => &[KeyKind::Api],
         };
         let is_audited = match operation {
-            "keep_alive" => false,
+            // The Studio sends these all the while someone works.
+            "keep_alive" | "open_sandbox" => false,
             "download_code" | "export_image" => true,
             _ => !reads || role == Some(Role::Editor),
         };

@@ -8,8 +8,8 @@ use crate::{Store, UserRecord, columns::Columns, unless_taken, users::account_ex
 pub enum Invited<'a> {
     To(&'a Id),
     ByCodeHashed(&'a str),
-    /// To that email address, by an operator.
-    As(&'a str),
+    /// To that email address.
+    ByAnOperatorAs(&'a str),
 }
 
 macro_rules! select_invitations {
@@ -55,7 +55,7 @@ impl Store {
         let (sql, key) = match which {
             Invited::To(team) => (select_invitations!("i.team_id = $1"), team.as_str()),
             Invited::ByCodeHashed(hash) => (select_invitations!("i.hash = $1"), hash),
-            Invited::As(email) => (
+            Invited::ByAnOperatorAs(email) => (
                 select_invitations!(
                     "i.email = $1 AND i.inviter_id IN (SELECT id FROM users WHERE is_operator = 1)"
                 ),

@@ -3,7 +3,9 @@
 
 import { api, data } from "../api/client.ts";
 import { load } from "../api/team.ts";
+import { t } from "../i18n/index.ts";
 import { store } from "../lib/store.ts";
+import { toast } from "../ui/Toasts.tsx";
 
 const KEY = "trip";
 
@@ -24,6 +26,8 @@ export function comeBack(): void {
   sessionStorage.removeItem(KEY);
   if (location.pathname !== "/") return;
   const failure = new URLSearchParams(location.search).get("sign_in_failed");
-  tripFailure.set(failure);
+  // No trip to the provider ends so: a sign-in link was refused.
+  if (failure === "conflict") toast(t("link.foreign"));
+  else tripFailure.set(failure);
   if (trip || failure) history.replaceState(null, "", trip?.[failure ? "failed" : "done"] ?? "/");
 }

@@ -6,7 +6,7 @@ import { usePages } from "../api/pages.tsx";
 import { switchTeam } from "../api/team.ts";
 import type { Schemas } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
-import { measures, QUOTAS } from "../team/quota.ts";
+import { MEASURED, measures, QUOTAS } from "../team/quota.ts";
 import { IconButton } from "../ui/Button.tsx";
 import { Ask } from "../ui/Dialog.tsx";
 import { Input, Refusal, type Values } from "../ui/Form.tsx";
@@ -33,7 +33,7 @@ export function Teams() {
         <thead>
           <tr>
             <th>{t("team")}</th>
-            {QUOTAS.map((it) => (
+            {MEASURED.map((it) => (
               <th key={it}>{t(`quota.${it}`)}</th>
             ))}
             <td />

@@ -28,6 +28,7 @@ export function Users() {
             title={user.name}
             details={[
               user.email,
+              user.invited_by && t("users.invitedBy", { name: user.invited_by }),
               user.has_password && t("password"),
               user.has_oidc && t("provider"),
               user.id === me && t("you"),

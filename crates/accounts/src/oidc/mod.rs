@@ -105,8 +105,9 @@ impl Accounts {
         }
         let email =
             person.verified_email.and_then(|it| checks::email(&it).ok()).unwrap_or_default();
-        // The oldest, and no other: any team's owner can invite any address.
-        let waiting = self.store.invitations(Invited::As(&email)).await?.into_iter().next();
+        // Only an operator's counts: any team's owner can invite any address.
+        let waiting =
+            self.store.invitations(Invited::ByAnOperatorAs(&email)).await?.into_iter().next();
         let Some(invitation) = linked.or(waiting) else {
             return Err(match self.store.user(UserKey::Email(&email)).await? {
                 Some(_) => sablon_store::account_exists(),

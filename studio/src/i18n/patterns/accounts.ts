@@ -37,6 +37,10 @@ export const accounts = {
 
   "The team has used this month's hours. Ask the server's operator for more.":
     "L'équipe a épuisé ses heures du mois. Demandez-en davantage à l'opérateur du serveur.",
+  "The team has used this month's tokens. Ask the server's operator for more.":
+    "L'équipe a épuisé ses jetons du mois. Demandez-en davantage à l'opérateur du serveur.",
+  "The team's sandboxes may have {allowed} MB of memory at most.":
+    "Les sandboxes de l'équipe ont au plus {allowed} Mo de mémoire.",
   "The team is at its quota of running sandboxes, which is {allowed}. Pause another one, or try again a little later.":
     "Le quota de sandboxes en marche de l'équipe est de {allowed}. Mettez-en une autre en veille, ou réessayez un peu plus tard.",
   "The team's disks would come to {wanted} MB, and its quota is {allowed} MB. Choose a smaller disk, or remove a project, a snapshot or an app.":

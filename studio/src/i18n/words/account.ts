@@ -38,6 +38,10 @@ export const account = {
     "Sign in with your account at {{host}}.",
     "Connectez-vous avec votre compte chez {{host}}.",
   ],
+  "link.foreign": [
+    "That link is someone else's. Sign out first to use it.",
+    "Ce lien est celui de quelqu'un d'autre. Déconnectez-vous d'abord pour l'utiliser.",
+  ],
   "provider.continue": ["Continue with {{host}}", "Continuer avec {{host}}"],
   "provider.connected": ["Connected", "Associé"],
   "provider.unconnected": ["Not connected", "Non associé"],

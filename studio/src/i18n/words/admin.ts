@@ -43,6 +43,7 @@ export const admin = {
     "Ses processus s'arrêtent, même si quelqu'un y travaille. Ses fichiers sont conservés.",
   ],
 
+  "users.invitedBy": ["Invited by {{name}}", "Invité par {{name}}"],
   "teams.text": ["What each uses, and its quota.", "Ce que chacune utilise, et son quota."],
   "teams.new": ["New team", "Nouvelle équipe"],
   "teams.new.text": [

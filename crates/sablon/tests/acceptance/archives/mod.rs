@@ -65,7 +65,9 @@ async fn every_kind_of_file_comes_back_as_it_was() {
 
     let archived = shop.api.archive().await.unwrap();
     assert_eq!((archived.sandbox.state, archived.sandbox.archived), (State::Off, true));
-    assert_eq!(archived.archive.unwrap().contents.skipped, ["workspace/socket"]);
+    // gVisor keeps sockets to itself, so none is on the volume.
+    let sockets = Vec::from_iter((!sablon_testbed::on_gvisor()).then_some("workspace/socket"));
+    assert_eq!(archived.archive.unwrap().contents.skipped, sockets);
     assert_eq!((sablon.volumes().len(), sablon.containers().len()), (0, 0));
 
     let after = inventory(&shop).await;
