@@ -37,7 +37,9 @@ impl Operation {
                 });
             }
         }
-        assert!(all.len() > 120, "{} operations", all.len());
+        // What an operation needs goes by its name, so no two may share one.
+        let names = std::collections::BTreeSet::from_iter(all.iter().map(|it| &it.name));
+        assert!(all.len() > 120 && names.len() == all.len(), "{names:?}");
         all
     }
 
